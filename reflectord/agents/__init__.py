@@ -1,0 +1,1 @@
+"""Handing lessons back to the agents: hooks, MCP and `connect`."""

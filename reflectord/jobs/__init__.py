@@ -1,0 +1,1 @@
+"""Recipes that combine the stages and write their results."""

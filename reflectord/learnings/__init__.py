@@ -1,0 +1,1 @@
+"""Notes that are recalled by relevance: drawing, importing and tending them."""

@@ -1,0 +1,1 @@
+"""Finding the learnings that fit a task."""

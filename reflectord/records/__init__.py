@@ -1,0 +1,1 @@
+"""The nouns, and how they are spelt on disk."""

@@ -1,0 +1,43 @@
+"""Feedback: `outcomes.jsonl`. The first seven keys are reflector's."""
+
+from typing import Literal
+
+import msgspec
+
+from reflectord.records.base import Record, make_id
+
+QUALITIES = ("correction", "edit", "praise", "silence", "unknown", "instruction")
+CORRECTIVE = frozenset({"correction", "edit"})
+
+# Only `transcript` and `log` are a person's word; the others can support a theme but never pass it alone.
+Source = Literal["transcript", "log", "agent", "capture"]
+# Who read the turn this way. `theme` is a turn that was only recognised beside a theme. `user` is never overruled.
+Reader = Literal["rules", "llm", "theme", "user"]
+
+
+def outcome_id(turn_key: str) -> str:
+    """A turn has at most one outcome, whoever reads it."""
+    return make_id("turn", turn_key)
+
+
+class Outcome(Record, frozen=True, kw_only=True):
+    """A turn or a logged event that carries feedback. `timestamp` is when it was typed."""
+
+    always_written = ("timestamp", "task", "channel", "outputQuality", "delta", "lesson", "principleCandidate")
+
+    task: str = ""
+    channel: str | None = None
+    quality: str = msgspec.field(default="unknown", name="outputQuality")  # One of QUALITIES, or a user's own type.
+    delta: str | None = None  # What the agent had said or done.
+    lesson: str | None = None  # What was wanted; None for a bare complaint.
+    candidate: bool = msgspec.field(default=False, name="principleCandidate")
+    quote: str = ""  # The person's own words, kept because agents delete their transcripts.
+    rules: tuple[str, ...] = ()  # Each sentence of the turn that says how to work.
+    durable: bool = False  # It states a preference worth carrying into later work.
+    standing: bool = False  # It does so outright: "always", "never", "remember".
+    fingerprint: str = ""  # Set for a long prompt, so that it counts once however often it is sent.
+    files: tuple[str, ...] = ()  # What the agent had just edited.
+    session: str = ""  # Empty for a logged outcome, each of which counts once.
+    agent: str = ""
+    source: Source = "log"
+    via: Reader = "user"

@@ -1,0 +1,41 @@
+"""What a run did, so that broken never looks like quiet."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal
+
+
+@dataclass
+class Spend:
+    calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    reused: int = 0  # Replies that came from the cache, at no cost.
+
+
+@dataclass
+class Receipt:
+    """Filled in as the job goes. Counts are keyed by a plural noun, and are printed as "12 turns"."""
+
+    job: str
+    workspace: str
+    started: datetime
+    seconds: float = 0.0
+    status: Literal["ok", "skipped", "failed"] = "ok"
+    via: Literal["llm", "rules"] = "rules"  # `llm` only if a model's answer was used.
+    reason: str = ""  # Why it was skipped, or failed.
+    read: dict[str, int] = field(default_factory=Counter)
+    skipped: dict[str, int] = field(default_factory=Counter)
+    changed: dict[str, int] = field(default_factory=Counter)
+    spend: Spend = field(default_factory=Spend)
+    notes: list[str] = field(default_factory=list)  # How the work was done: why by rules, which similarity.
+    attention: list[str] = field(default_factory=list)  # What needs a person.
+
+    def note(self, text: str) -> None:
+        if text not in self.notes:
+            self.notes.append(text)
+
+    def alert(self, text: str) -> None:
+        if text not in self.attention:
+            self.attention.append(text)

@@ -1,0 +1,1 @@
+"""Outcomes in; themes, gate results and principle changes out."""

@@ -1,0 +1,1 @@
+"""A git history in, figures and findings out."""

@@ -1,0 +1,1 @@
+"""Typed settings, one module for each table of the file."""

@@ -1,0 +1,1 @@
+"""The logs, the user's files and the cache."""

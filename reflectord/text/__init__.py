@@ -1,0 +1,1 @@
+"""Redaction, words and similarity."""
