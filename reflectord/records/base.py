@@ -23,6 +23,8 @@ class Record(Value, frozen=True, kw_only=True):
 
     # Keys that are written first, and even when they hold their default, because other programs expect them.
     always_written: ClassVar[tuple[str, ...]] = ()
+    # Keys whose values come from a fixed set, and are read in any letter case.
+    lower_case: ClassVar[tuple[str, ...]] = ("status", "kind", "confidence", "source", "via", "outputQuality")
 
     id: str
     timestamp: datetime

@@ -40,6 +40,7 @@ class Change(Record, frozen=True, kw_only=True):
     """One line of the history."""
 
     always_written = ("timestamp", "action", "principle", "evidence", "previous", "updated")
+    lower_case = ("action", "author")
 
     action: str  # add | modify | archive | reject | undo
     principle: str  # Its name.

@@ -1,0 +1,69 @@
+"""The options that commands share, and what they open."""
+
+import contextlib
+from collections.abc import Iterator, Mapping
+from datetime import UTC, datetime, tzinfo
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from reflectord.errors import InputError
+from reflectord.store.workspace import Workspace
+from reflectord.text.dates import parse_time
+
+if TYPE_CHECKING:
+    from reflectord.jobs.run import Run
+
+Root = Annotated[
+    Path | None,
+    typer.Option("--project-root", "--repo", "-C", metavar="DIR", help="The project; by default the one you are in."),
+]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would change, and write nothing.")]
+AsOf = Annotated[str | None, typer.Option("--as-of", metavar="TIME", help="Act as if it were this moment.")]
+Global = Annotated[bool, typer.Option("--global", help="Use what applies in every project.")]
+NoLlm = Annotated[bool, typer.Option("--no-llm", help="Use the rules alone.")]
+
+
+def commands(summary: str | None = None) -> typer.Typer:
+    """A module's `app`, or with a summary a group of subcommands in it."""
+    return typer.Typer(help=summary, no_args_is_help=True, rich_markup_mode=None, add_completion=False)
+
+
+def open_workspace(root: Path | None, *, dry_run: bool = False, global_: bool = False) -> Workspace:
+    if global_:
+        return Workspace.global_(dry_run=dry_run)
+    if root is None:
+        return Workspace.around(Path.cwd(), dry_run=dry_run)
+    if not root.expanduser().is_dir():
+        raise InputError(f"--project-root: {root} is not a folder")
+    return Workspace(root.expanduser().resolve(), dry_run)
+
+
+def moment(as_of: str | None, zone: tzinfo = UTC) -> datetime:
+    try:
+        return datetime.now(UTC) if as_of is None else parse_time(as_of, zone)
+    except ValueError as error:
+        raise InputError(f"--as-of: {error}") from None
+
+
+@contextlib.contextmanager
+def open_run(
+    root: Path | None,
+    *,
+    as_of: str | None = None,
+    dry_run: bool = False,
+    global_: bool = False,
+    no_llm: bool = False,
+    flags: Mapping[str, object] | None = None,
+) -> Iterator["Run"]:
+    """The workspace with its settings and the time. `flags` override settings, by dotted name."""
+    from reflectord.cli.output import progress
+    from reflectord.jobs.run import Run, settings_for
+
+    workspace = open_workspace(root, dry_run=dry_run, global_=global_)
+    settings = settings_for(workspace, {**(flags or {}), **({"llm.engine": "none"} if no_llm else {})})
+    now = moment(as_of, settings.schedule.zone) if as_of else moment(None)
+    with progress() as report, contextlib.closing(Run(workspace, settings, now, progress=report)) as run:
+        yield run

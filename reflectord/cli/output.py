@@ -1,0 +1,98 @@
+"""Printing: data to stdout, progress and remarks to stderr. No text is ever read as markup."""
+
+import contextlib
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from reflectord.text.plain import printable
+
+if TYPE_CHECKING:
+    from rich.console import Console
+    from rich.progress import Progress, TaskID
+    from rich.text import Text
+
+Styled = str | tuple[str, str]  # Text, or text and a Rich style.
+
+
+@cache
+def console(*, stderr: bool = False) -> "Console":
+    from rich.console import Console
+
+    return Console(stderr=stderr, markup=False, highlight=False, emoji=False)
+
+
+def print_json(data: object) -> None:
+    """Records, dataclasses, times and paths are all fine."""
+    print(msgspec.json.format(msgspec.json.encode(data, enc_hook=str).decode()))
+
+
+def styled(*parts: Styled) -> "Text":
+    from rich.text import Text
+
+    return Text.assemble(
+        *(printable(part) if isinstance(part, str) else (printable(part[0]), part[1]) for part in parts)
+    )
+
+
+def say(*parts: Styled, indent: int = 0) -> None:
+    """One line. A terminal gets styles and wrapping that keeps the indent; a pipe gets the line whole."""
+    if not sys.stdout.isatty():
+        print(" " * indent + printable("".join(part if isinstance(part, str) else part[0] for part in parts)))
+        return
+    for line in styled(*parts).wrap(console(), max(console().width - indent, 20)):
+        line.rstrip()
+        console().print(" " * indent, line, sep="", soft_wrap=True)
+
+
+def remark(text: str) -> None:
+    print(printable(text), file=sys.stderr)
+
+
+def table(headings: Sequence[str], rows: Iterable[Sequence[Styled]]) -> None:
+    from rich.table import Table
+
+    grid = Table(box=None, pad_edge=False, header_style="bold")
+    for heading in headings:
+        grid.add_column(heading, overflow="fold")
+    for row in rows:
+        grid.add_row(*map(styled, row))
+    console().print(grid)
+
+
+def shown(path: Path) -> str:
+    """A path as short as the user could type it."""
+    for base, prefix in ((Path.cwd(), ""), (Path.home(), "~/")):
+        if path.is_relative_to(base):
+            return prefix + path.relative_to(base).as_posix()
+    return str(path)
+
+
+def interactive() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
+
+
+@contextlib.contextmanager
+def progress() -> Iterator[Callable[[str, int, int], None]]:
+    """A bar on a terminal's stderr, which is gone whenever `done` reaches `total`."""
+    with contextlib.ExitStack() as showing:
+        bars: list[tuple[Progress, TaskID]] = []
+
+        def report(label: str, done: int, total: int) -> None:
+            if done >= total:
+                showing.close()
+                bars.clear()
+            elif sys.stderr.isatty():
+                if not bars:
+                    import rich.progress
+
+                    bar = showing.enter_context(rich.progress.Progress(console=console(stderr=True), transient=True))
+                    bars.append((bar, bar.add_task(label)))
+                bar, task = bars[0]
+                bar.update(task, description=label, completed=done, total=total)
+
+        yield report

@@ -1,0 +1,125 @@
+"""What a job is given, and the frame that every job runs in."""
+
+import contextlib
+import sqlite3
+import time
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from reflectord.errors import ReflectordError
+from reflectord.llm.model import Model
+from reflectord.logs import logger
+from reflectord.records.receipts import Receipt
+from reflectord.settings.load import load_settings
+from reflectord.settings.model import Settings
+from reflectord.store import files
+from reflectord.store.cache import Cache, is_corruption
+from reflectord.store.receipts import ReceiptTable
+from reflectord.store.workspace import Workspace
+from reflectord.text.redact import redact
+
+if TYPE_CHECKING:
+    from reflectord.text.embedding import Embedder
+
+Progress = Callable[[str, int, int], None]  # What is being done, how much is done, and of how much.
+
+
+def settings_for(workspace: Workspace, flags: Mapping[str, object] | None = None) -> Settings:
+    return load_settings(workspace.home, workspace.config_file, flags)
+
+
+@dataclass
+class Run:
+    """One workspace at one moment. Whatever is costly is opened at its first use."""
+
+    workspace: Workspace
+    settings: Settings
+    now: datetime
+    scheduled: bool = False
+    progress: Progress = lambda label, done, total: None
+    receipt: Receipt = field(init=False)  # That of the job in hand.
+    receipts: list[Receipt] = field(default_factory=list)  # Those of the jobs that have ended.
+
+    def __post_init__(self) -> None:
+        self.receipt = Receipt("", str(self.workspace.home), self.now)
+
+    @property
+    def dry_run(self) -> bool:
+        return self.workspace.dry_run
+
+    @cached_property
+    def cache(self) -> Cache:
+        cache = Cache(dry_run=self.dry_run)
+        if cache.rebuilt:
+            self.receipt.note("the cache was corrupt, and was rebuilt")
+        return cache
+
+    @cached_property
+    def embedder(self) -> "Embedder | None":
+        """None when word similarity has to serve; the receipt says why."""
+        if not self.settings.semantic:
+            self.receipt.note("compared by words: `semantic` is off")
+            return None
+        from reflectord.store.vectors import VectorTable
+        from reflectord.text.embedding import Embedder, EmbeddingUnavailable
+
+        try:
+            return Embedder(VectorTable(self.cache), lambda done, total: self.progress("Comparing", done, total))
+        except EmbeddingUnavailable as error:
+            self.receipt.note(f"compared by words: {error}")
+            return None
+
+    @cached_property
+    def model(self) -> Model | None:
+        """None when the rules have to serve; the receipt says why."""
+        from reflectord.jobs.model import open_model
+
+        return open_model(self)
+
+    @contextlib.contextmanager
+    def exclusive(self) -> Iterator[None]:
+        """Keep other jobs out of this workspace. It may be entered again from inside."""
+        with contextlib.nullcontext() if self.dry_run else files.lock(f"the workspace {self.workspace.home}", 3600):
+            yield
+
+    def perform(self, name: str, job: Callable[["Run"], object]) -> Receipt:
+        """Run a job alone in its workspace. It leaves a receipt, and a failure is in that receipt, not raised."""
+        receipt = self.receipt = Receipt(name, str(self.workspace.home), self.now)
+        began = time.monotonic()
+        try:
+            if self.settings.enabled:
+                with self.exclusive():
+                    self._attempt(job)
+            else:
+                receipt.status, receipt.reason = "skipped", "`enabled` is false for this workspace"
+        except (ReflectordError, OSError, sqlite3.Error) as error:
+            receipt.status, receipt.reason = "failed", redact(str(error))
+        except Exception as error:
+            logger().exception("a job failed unexpectedly", job=name)
+            receipt.status, receipt.reason = "failed", redact(f"{type(error).__name__}: {error}")
+        receipt.seconds = round(time.monotonic() - began, 2)
+        self.receipts.append(receipt)
+        try:
+            ReceiptTable(self.cache).add(receipt)
+        except (ReflectordError, OSError, sqlite3.Error) as error:
+            logger().warning("could not keep the receipt", job=name, error=str(error))
+        return receipt
+
+    def close(self) -> None:
+        if "cache" in self.__dict__:
+            self.cache.close()
+
+    def _attempt(self, job: Callable[["Run"], object]) -> None:
+        try:
+            job(self)
+        except sqlite3.DatabaseError as error:
+            if not is_corruption(error):
+                raise
+            self.cache.discard()
+            self.receipt.note("the cache was corrupt, and was rebuilt")
+            for holder in ("embedder", "model"):
+                self.__dict__.pop(holder, None)
+            job(self)

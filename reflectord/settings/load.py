@@ -1,0 +1,147 @@
+"""Merging the layers: defaults, the user's file, the project's, the user's for this workspace, variables, flags."""
+
+import difflib
+import os
+import re
+import tomllib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+from pydantic_settings import EnvSettingsSource, SettingsError
+
+from reflectord import paths
+from reflectord.errors import InputError
+from reflectord.logs import logger
+from reflectord.settings.example import open_to_projects, walk
+from reflectord.settings.model import ENV_PREFIX, Settings
+from reflectord.text.encoding import conflict_line, decode
+
+MAX_BYTES = 1 << 20
+_FIELDS = dict(walk())
+# A project's file may come from a stranger, but it can always ask for less.
+_RESTRICTIONS: dict[str, object] = {"enabled": False, "llm.engine": "none", "principles.approve": True}
+
+
+def user_file() -> Path:
+    return paths.config_dir() / "config.toml"
+
+
+@dataclass(frozen=True)
+class _Layer:
+    origin: str
+    values: dict[str, Any] = field(default_factory=dict)  # By dotted name.
+    text: str = ""
+
+    def where(self, name: str) -> str:
+        key = re.escape(name.rpartition(".")[2]).replace("_", "[_-]")
+        found = re.search(rf"^[^#=\n]{{0,200}}\b{key}\b[\"' \t]*[=\]]", self.text, re.MULTILINE | re.IGNORECASE)
+        return f"{self.origin}:{self.text.count(chr(10), 0, found.start()) + 1}" if found else self.origin
+
+
+def load_settings(
+    workspace: Path | None = None, project_file: Path | None = None, flags: Mapping[str, object] | None = None
+) -> Settings:
+    """`flags` are by dotted name. Raises InputError, naming the file, the line and the cause."""
+    user, user_text = _read(user_file())
+    own = [
+        table
+        for folder, table in _workspace_tables(user).items()
+        if workspace and Path(folder).expanduser().resolve() == workspace
+    ]
+    project, restrictions = _project_layers(project_file) if project_file else (_Layer(""), _Layer(""))
+    layers = [
+        _layer(str(user_file()), user, user_text),
+        project,
+        *(_layer(str(user_file()), table, user_text) for table in own),
+        _environment(),
+        _Layer("a flag", dict(flags or {})),
+        restrictions,
+    ]
+    nested: dict[str, Any] = {}
+    for layer in layers:
+        for name, value in layer.values.items():
+            section, _, key = name.rpartition(".")
+            (nested.setdefault(section, {}) if section else nested)[key] = value
+    try:
+        return Settings(**nested)
+    except ValidationError as error:
+        first = error.errors()[0]
+        name = ".".join(map(str, first["loc"][:2]))
+        where = next((layer.where(name) for layer in reversed(layers) if name in layer.values), "settings")
+        raise InputError(f"{where}: {name}: {first['msg'].removeprefix('Value error, ')}") from None
+
+
+def _read(path: Path) -> tuple[dict[str, Any], str]:
+    if not path.is_file():
+        return {}, ""
+    if path.stat().st_size > MAX_BYTES:
+        raise InputError(f"{path} is over {MAX_BYTES >> 20} MiB, too large for a settings file")
+    text = decode(path.read_bytes()).plain
+    if line := conflict_line(text):
+        raise InputError(f"{path}:{line}: a merge conflict; resolve it first")
+    try:
+        return tomllib.loads(text), text
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"{path} is not valid TOML: {error}") from None
+
+
+def _workspace_tables(user: dict[str, Any]) -> dict[str, dict[str, Any]]:
+    tables = user.pop("workspaces", {})
+    if not isinstance(tables, dict) or not all(isinstance(table, dict) for table in tables.values()):
+        raise InputError(f'{user_file()}: `workspaces` holds tables, such as [workspaces."/home/me/shop"]')
+    return tables
+
+
+def _flatten(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in table.items():
+        name = prefix + key.strip().lower().replace("-", "_")
+        if isinstance(value, dict) and name not in _FIELDS and not prefix:
+            yield from _flatten(value, f"{name}.")
+        else:
+            yield name, value
+
+
+def _unknown(name: str) -> str:
+    same_key = [known for known in _FIELDS if known.rpartition(".")[2] == name.rpartition(".")[2]]
+    nearest = difflib.get_close_matches(name, same_key or list(_FIELDS), n=1, cutoff=0)
+    return f"there is no setting `{name}`; did you mean `{nearest[0]}`?"
+
+
+def _layer(origin: str, table: Mapping[str, Any], text: str) -> _Layer:
+    layer = _Layer(origin, dict(_flatten(table)), text)
+    for name in layer.values:
+        if name not in _FIELDS:
+            raise InputError(f"{layer.where(name)}: {_unknown(name)}")
+    return layer
+
+
+def _project_layers(path: Path) -> tuple[_Layer, _Layer]:
+    """What the project may set, and what it restricts."""
+    whole = _layer(str(path), *_read(path))
+    allowed, restrictions = {}, {}
+    for name, value in whole.values.items():
+        if open_to_projects(_FIELDS[name]):
+            allowed[name] = value
+        elif name in _RESTRICTIONS and str(value).strip().lower() == str(_RESTRICTIONS[name]).lower():
+            restrictions[name] = _RESTRICTIONS[name]
+        elif value != _FIELDS[name].default:
+            logger().warning(f"{whole.where(name)}: ignored `{name}`, which only {user_file()} can set")
+    return _Layer(whole.origin, allowed, whole.text), _Layer(whole.origin, restrictions, whole.text)
+
+
+def _environment() -> _Layer:
+    for variable in os.environ:
+        name = variable.removeprefix(ENV_PREFIX).lower().replace("__", ".")
+        if variable.startswith(ENV_PREFIX) and difflib.get_close_matches(name, _FIELDS, n=1, cutoff=0.8) not in (
+            [],
+            [name],
+        ):
+            logger().warning(f"ignored {variable}: {_unknown(name)}")
+    try:
+        values = dict(_flatten(EnvSettingsSource(Settings)()))
+    except SettingsError as error:
+        raise InputError(f'a {ENV_PREFIX} variable: {error}; write a list as JSON, like ["a", "b"]') from None
+    return _Layer(f"a {ENV_PREFIX} variable", {name: value for name, value in values.items() if name in _FIELDS})

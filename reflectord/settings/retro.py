@@ -1,0 +1,7 @@
+"""The `[retro]` table."""
+
+from reflectord.settings.base import Section
+
+
+class RetroSettings(Section):
+    """The git retro."""

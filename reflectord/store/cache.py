@@ -1,0 +1,83 @@
+"""The one SQLite file. It is only a cache: deleting it loses no decision. Each table's module declares its table."""
+
+import contextlib
+import sqlite3
+from collections.abc import Iterator
+from pathlib import Path
+
+from reflectord import paths
+from reflectord.store import files
+
+_BUSY_SECONDS = 120
+
+
+def cache_file() -> Path:
+    return paths.state_dir() / "cache.sqlite"
+
+
+def is_corruption(error: sqlite3.Error) -> bool:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+class Cache:
+    def __init__(self, *, dry_run: bool = False) -> None:
+        """A dry run works on a copy in memory. A file that is no database is started afresh."""
+        self._dry_run = dry_run
+        self.rebuilt = False
+        # Two processes that both find it broken must not delete each other's new file.
+        with contextlib.nullcontext() if dry_run else files.lock("the cache"):
+            try:
+                self.db = self._connect()
+            except sqlite3.DatabaseError as error:
+                if not is_corruption(error):
+                    raise
+                self._start_afresh()
+
+    def table(self, *statements: str) -> sqlite3.Connection:
+        """Run a module's `CREATE ... IF NOT EXISTS` statements. A table that changes shape takes a new name."""
+        for statement in statements:
+            self.db.execute(statement)
+        return self.db
+
+    @contextlib.contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        """Keep it short: other processes wait meanwhile."""
+        self.db.execute("BEGIN IMMEDIATE")
+        with self.db:
+            yield self.db
+
+    def discard(self) -> None:
+        with contextlib.nullcontext() if self._dry_run else files.lock("the cache"):
+            self.close()
+            self._start_afresh()
+
+    def close(self) -> None:
+        self.db.close()
+
+    def _start_afresh(self) -> None:
+        self.rebuilt = True
+        if self._dry_run:
+            self.db = sqlite3.connect(":memory:", isolation_level=None)
+            return
+        for suffix in ("", "-wal", "-shm"):
+            Path(f"{cache_file()}{suffix}").unlink(missing_ok=True)
+        self.db = self._connect()
+
+    def _connect(self) -> sqlite3.Connection:
+        if self._dry_run:
+            memory = sqlite3.connect(":memory:", isolation_level=None)
+            if cache_file().exists():
+                with contextlib.closing(sqlite3.connect(cache_file(), timeout=_BUSY_SECONDS)) as real:
+                    real.backup(memory)
+            return memory
+        files.private_dir(paths.state_dir())
+        if not cache_file().exists():  # Closing any other handle on the file would drop SQLite's locks.
+            cache_file().touch(mode=0o600)
+        db = sqlite3.connect(cache_file(), timeout=_BUSY_SECONDS, isolation_level=None)
+        try:
+            for pragma in ("journal_mode = WAL", "synchronous = NORMAL", "secure_delete = ON"):
+                db.execute(f"PRAGMA {pragma}")
+        except sqlite3.Error:
+            db.close()
+            raise
+        return db

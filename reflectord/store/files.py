@@ -1,0 +1,113 @@
+"""Reading and writing files so that a death at any moment leaves the old content or the new."""
+
+import contextlib
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from reflectord import paths
+from reflectord.errors import InputError, ReflectordError
+from reflectord.records.base import make_id
+from reflectord.text.encoding import Decoded, conflict_line, decode
+
+MAX_TEXT_BYTES = 16 << 20
+
+
+def read_text(path: Path) -> Decoded:
+    """A file that a person may have saved, in any common encoding. A missing one is empty."""
+    if not path.is_file():
+        return Decoded()
+    if path.stat().st_size > MAX_TEXT_BYTES:
+        raise InputError(f"{path} is over {MAX_TEXT_BYTES >> 20} MiB, too large to read as a document")
+    return decode(path.read_bytes())
+
+
+def conflict_error(path: Path, line: int) -> ReflectordError:
+    return ReflectordError(f"{path}:{line}: a merge conflict; nothing is written to this file until it is resolved")
+
+
+def refuse_conflict(path: Path, text: str) -> None:
+    if line := conflict_line(text):
+        raise conflict_error(path, line)
+
+
+def private_dir(path: Path) -> Path:
+    """Create a folder in one of the user's own, closed to other users."""
+    for folder in (paths.config_dir(), paths.data_dir(), paths.state_dir()):
+        if path.is_relative_to(folder):
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    path.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return path
+
+
+def replace(path: Path, data: bytes, *, private: bool = False) -> bool:
+    """Replace a file atomically, keeping its permissions. Returns whether its content changed."""
+    exists = path.is_file()
+    if exists and path.stat().st_size == len(data) and path.read_bytes() == data:
+        return False
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    try:
+        scratch.unlink(missing_ok=True)
+        _write(scratch, data, os.O_EXCL, private)
+        if exists:
+            scratch.chmod(path.stat().st_mode & 0o777)
+        scratch.replace(path)
+    except OSError as error:
+        raise _write_error(path, error) from error
+    finally:
+        scratch.unlink(missing_ok=True)
+    _sync_folder(path.parent)
+    return True
+
+
+def append(path: Path, data: bytes, *, private: bool = False) -> None:
+    """Append durably. If it does not all fit, none of it stays. The caller holds the file's lock."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    size = path.stat().st_size if path.exists() else 0
+    try:
+        _write(path, data, os.O_APPEND, private)
+    except OSError as error:
+        with contextlib.suppress(OSError):
+            os.truncate(path, size)
+        raise _write_error(path, error) from error
+    if not size:
+        _sync_folder(path.parent)
+
+
+@contextlib.contextmanager
+def lock(name: str, timeout: float = 600) -> Iterator[None]:
+    """Exclude other processes. The lock file is in the state folder, and a death releases it."""
+    import filelock
+
+    path = private_dir(paths.state_dir() / "locks") / f"{make_id(name)}.lock"
+    held = filelock.FileLock(path, is_singleton=True)
+    try:
+        held.acquire(timeout=timeout)
+    except filelock.Timeout:
+        raise ReflectordError(f"another reflectord is still working on {name}; try again when it is done") from None
+    try:
+        yield
+    finally:
+        held.release()
+
+
+def _write(path: Path, data: bytes, flag: int, private: bool) -> None:
+    flags = os.O_WRONLY | os.O_CREAT | flag | getattr(os, "O_BINARY", 0)
+    with os.fdopen(os.open(path, flags, 0o600 if private else 0o666), "wb") as file:
+        file.write(data)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def _sync_folder(folder: Path) -> None:
+    with contextlib.suppress(OSError):  # Not every system can sync a folder.
+        handle = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(handle)
+        finally:
+            os.close(handle)
+
+
+def _write_error(path: Path, error: OSError) -> ReflectordError:
+    return ReflectordError(f"could not write {path}: {error.strerror}; what it held is safe")

@@ -1,0 +1,221 @@
+"""An append-only log of records.
+
+A change appends a revision of an id and a removal appends a tombstone, so two copies merge by union and line order
+means nothing. A line that cannot be read is reported and left where it is. Only `erase` rewrites the file.
+"""
+
+import contextlib
+import shutil
+from collections.abc import Callable, Iterable, Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Generic
+
+import msgspec
+
+from reflectord.errors import InputError
+from reflectord.store import files
+from reflectord.store.lines import MAX_LINE, Entry, R, parse, read_lines, serialise
+from reflectord.text.encoding import conflict_line, decode, sniff
+
+
+class Log(Generic[R]):
+    def __init__(
+        self,
+        path: Path,
+        kind: type[R],
+        *,
+        dry_run: bool = False,
+        copy: Path | None = None,
+        waiting: Path | None = None,
+        held: bool = False,
+        prepare: Callable[[], None] | None = None,
+    ) -> None:
+        """`copy` mirrors a private log. While `held`, a tracked log's new lines go to `waiting`, which is read too."""
+        self.path, self._kind, self._dry_run = path, kind, dry_run
+        self._copy, self._waiting, self._prepare = copy, waiting, prepare
+        self._target = waiting if held and waiting else path
+        self._entries: dict[str, Entry[R]] = {}
+        self._unwritten: list[Entry[R]] = []
+        self._problems: list[str] = []
+        self._seen: object = None
+
+    def all(self, until: datetime | None = None) -> list[R]:
+        """The latest revision of each record, oldest first."""
+        live = (entry.record for entry in self._load().values() if entry.record is not None)
+        return sorted(
+            (record for record in live if until is None or record.timestamp <= until),
+            key=lambda record: (record.timestamp, record.id),
+        )
+
+    def get(self, record_id: str) -> R | None:
+        entry = self._load().get(record_id)
+        return entry.record if entry else None
+
+    def removed(self) -> set[str]:
+        return {entry.id for entry in self._load().values() if entry.record is None}
+
+    @property
+    def problems(self) -> list[str]:
+        """Each line that was skipped, as `file:line: cause`."""
+        self._load()
+        return self._problems
+
+    def add(self, records: Iterable[R]) -> list[R]:
+        """Append, and return, those whose id the log has never held."""
+        with self._lock():
+            known = self._load()
+            new = {record.id: record for record in records if record.id not in known}
+            self._append([Entry(record.id, record.rev, record.revised, record) for record in new.values()])
+        return list(new.values())
+
+    def append(self, record: R) -> None:
+        """Append a record whose id is certainly new, without the cost of reading the log."""
+        with self._lock():
+            self._restore()
+            self._append([Entry(record.id, 0, None, record)])
+            self._seen = None
+
+    def save(self, records: Iterable[R], *, revive: bool = False) -> list[R]:
+        """Append, and return, those that are new or differ. A removed one comes back only with `revive`."""
+        with self._lock():
+            known, entries = self._load(), []
+            for record in {record.id: record for record in records}.values():
+                old = known.get(record.id)
+                if old is None:
+                    entries.append(Entry(record.id, 0, None, _stamped(record, 0, None)))
+                elif (old.record or revive) and old.record != _stamped(record, old.rev, old.revised):
+                    rev, now = old.rev + 1, datetime.now(UTC)
+                    entries.append(Entry(record.id, rev, now, _stamped(record, rev, now), old.extra))
+            self._append(entries)
+        return [entry.record for entry in entries if entry.record]
+
+    def remove(self, ids: Iterable[str]) -> None:
+        """Leave tombstones, also for ids not seen yet, so that they are never added."""
+        with self._lock():
+            known, now = self._load(), datetime.now(UTC)
+            revisions = {key: known[key].rev + 1 if key in known else 1 for key in sorted({*ids} - self.removed())}
+            self._append([Entry(key, rev, now, None) for key, rev in revisions.items()])
+
+    def erase(self, doomed: Callable[[str], bool], *, tombstones: bool = True) -> set[str]:
+        """Rewrite the log without each line that `doomed` picks, nor any other revision of those records."""
+        with self._lock():
+            self._load()
+            rows = {path: decode(path.read_bytes()).plain.split("\n") for path in self._files()}
+            owners = {line: self._id_of(line) for lines in rows.values() for line in lines if line.strip()}
+            picked = {line for line in owners if doomed(line)}
+            ids = {key for line in picked if (key := owners[line])} - self.removed()
+            if self._dry_run or not picked:
+                return ids
+            if tombstones:
+                self.remove(ids)
+            stones = [serialise(self._entries[key]) for key in sorted(ids)] if tombstones else []
+            for path, lines in rows.items():
+                kept = [line for line in lines if line in owners and line not in picked and owners[line] not in ids]
+                files.replace(path, "".join(f"{line}\n" for line in kept + stones).encode())
+            self._mirror()
+        return ids
+
+    def release(self) -> None:
+        """Move the lines that were held back into the log."""
+        if self._dry_run or not self._waiting or self._target != self.path or not self._waiting.exists():
+            return
+        with self._lock():
+            present = {line for _, line in read_lines(self.path)} if self.path.exists() else set()
+            self._write([line for _, line in read_lines(self._waiting) if line and line not in present])
+            self._waiting.unlink()
+
+    def _id_of(self, line: str) -> str | None:
+        try:
+            return parse(line.strip(), self._kind).id
+        except ValueError:
+            return None
+
+    @contextlib.contextmanager
+    def _lock(self) -> Iterator[None]:
+        with contextlib.nullcontext() if self._dry_run else files.lock(str(self.path)):
+            yield
+
+    def _files(self) -> list[Path]:
+        source = self._copy if self._copy and not self.path.exists() else self.path
+        return [path for path in (source, self._waiting) if path and path.is_file()]
+
+    def _signature(self) -> object:
+        return [(path, (stat := path.stat()).st_size, stat.st_mtime_ns, stat.st_ino) for path in self._files()]
+
+    def _load(self) -> dict[str, Entry[R]]:
+        if (signature := self._signature()) != self._seen:
+            self._entries, self._problems, self._seen = {}, [], signature
+            for path in self._files():
+                for number, line in read_lines(path):
+                    try:
+                        if line is None:
+                            raise ValueError(f"longer than {MAX_LINE:,} characters")
+                        self._take(parse(line, self._kind))
+                    except ValueError as error:
+                        cause = "a merge-conflict marker" if conflict_line(line or "") else error
+                        self._problems.append(f"{path}:{number}: {cause}")
+            for entry in self._unwritten:
+                self._take(entry)
+        return self._entries
+
+    def _take(self, entry: Entry[R]) -> None:
+        old = self._entries.get(entry.id)
+        if old is None or entry.supersedes(old):
+            self._entries[entry.id] = entry
+
+    def _append(self, entries: list[Entry[R]]) -> None:
+        if self._dry_run:
+            self._unwritten += entries
+        else:
+            self._restore()
+            self._write([serialise(entry) for entry in entries])
+            self._seen = self._signature()
+        for entry in entries:
+            self._take(entry)
+
+    def _restore(self) -> None:
+        """Bring a private log back after `git clean`."""
+        if self._copy and self._copy.exists() and not self.path.exists() and not self._dry_run:
+            if self._prepare:
+                self._prepare()
+            files.replace(self.path, self._copy.read_bytes(), private=True)
+
+    def _write(self, lines: list[str]) -> None:
+        if not lines:
+            return
+        if max(map(len, lines)) >= MAX_LINE:
+            raise InputError(f"a record for {self.path} is longer than {MAX_LINE:,} characters")
+        if self._prepare:
+            self._prepare()
+        encoding, ends_whole = self._inspect()
+        # The new line end also closes a line that an earlier death left torn.
+        text = ("" if ends_whole else "\n") + "".join(f"{line}\n" for line in lines)
+        files.append(self._target, text.encode(encoding), private=self._copy is not None)
+        self._mirror()
+
+    def _inspect(self) -> tuple[str, bool]:
+        """The target's encoding, and whether it ends with a line end. Refuses a file in conflict."""
+        if not self._target.exists():
+            return "utf-8", True
+        for number, line in read_lines(self._target):
+            if line and line[0] in "<>" and conflict_line(line):
+                raise files.conflict_error(self._target, number)
+        with self._target.open("rb") as file:
+            mark, encoding = sniff(file.read(4))
+            size, end = file.seek(0, 2), "\n".encode(encoding)
+            file.seek(max(size - len(end), 0))
+            return encoding, size == len(mark) or file.read() == end
+
+    def _mirror(self) -> None:
+        if self._copy and self.path.exists():
+            scratch = files.private_dir(self._copy.parent) / f"{self._copy.name}.tmp"
+            try:
+                shutil.copyfile(self.path, scratch)
+                scratch.replace(self._copy)
+            except OSError:  # The log itself is safe, and the next write copies it again.
+                scratch.unlink(missing_ok=True)
+
+
+def _stamped(record: R, rev: int, revised: datetime | None) -> R:
+    return msgspec.structs.replace(record, rev=rev, revised=revised)

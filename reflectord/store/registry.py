@@ -1,0 +1,52 @@
+"""The workspaces that the daemon and the hooks serve."""
+
+from pathlib import Path
+
+import msgspec
+
+from reflectord import paths
+from reflectord.errors import ReflectordError
+from reflectord.records.base import FORMAT_VERSION, Value
+from reflectord.store import files
+
+
+class Registration(Value, frozen=True, kw_only=True):
+    root: str  # The main checkout.
+    paused: bool = False
+
+
+class _File(msgspec.Struct):
+    v: int
+    workspaces: list[Registration]
+
+
+def registry_file() -> Path:
+    return paths.data_dir() / "workspaces.json"
+
+
+def registered() -> list[Registration]:
+    text = files.read_text(registry_file()).text
+    try:
+        return msgspec.json.decode(text, type=_File).workspaces if text.strip() else []
+    except msgspec.DecodeError as error:
+        raise ReflectordError(f"{registry_file()}: {error}; mend it, or delete it and run `init` again") from None
+
+
+def find(root: Path) -> Registration | None:
+    return next((entry for entry in registered() if entry.root == str(root)), None)
+
+
+def register(root: Path, *, paused: bool = False) -> None:
+    _set(root, Registration(root=str(root), paused=paused))
+
+
+def unregister(root: Path) -> None:
+    _set(root, None)
+
+
+def _set(root: Path, entry: Registration | None) -> None:
+    with files.lock("the list of workspaces"):
+        entries = [other for other in registered() if other.root != str(root)] + ([entry] if entry else [])
+        content = msgspec.json.encode(_File(FORMAT_VERSION, sorted(entries, key=lambda other: other.root)))
+        files.private_dir(paths.data_dir())
+        files.replace(registry_file(), msgspec.json.format(content) + b"\n", private=True)

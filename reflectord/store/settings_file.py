@@ -1,0 +1,46 @@
+"""Changing a setting in a file that a person also edits."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+from tomlkit.exceptions import TOMLKitError
+
+from reflectord.errors import InputError
+from reflectord.settings.load import user_file
+from reflectord.store import files
+from reflectord.store.workspace import Workspace
+
+
+def set_for_project(workspace: Workspace, values: Mapping[str, object]) -> None:
+    """Set dotted names in the project's tracked file, which may hold only those open to projects."""
+    old = workspace.read(workspace.config_file)
+    workspace.prepare()
+    workspace.edit(workspace.config_file, old, _updated(workspace.config_file, old.text, (), values))
+
+
+def set_for_user(values: Mapping[str, object], workspace: Workspace | None = None) -> None:
+    """Set dotted names in the user's own file: everywhere, or for one workspace."""
+    if workspace and workspace.dry_run:
+        return
+    path = user_file()
+    with files.lock(str(path)):
+        old = files.read_text(path)
+        text = _updated(path, old.text, ("workspaces", str(workspace.home)) if workspace else (), values)
+        files.private_dir(path.parent)
+        files.replace(path.resolve(), old.encode(text), private=True)
+
+
+def _updated(path: Path, text: str, prefix: tuple[str, ...], values: Mapping[str, object]) -> str:
+    try:
+        document = tomlkit.parse(text)
+    except TOMLKitError as error:
+        raise InputError(f"{path} is not valid TOML: {error}") from None
+    for name, value in values.items():
+        *tables, key = (*prefix, *name.split("."))
+        table: Any = document
+        for part in tables:
+            table = table.setdefault(part, tomlkit.table(is_super_table=True))
+        table[key] = value
+    return tomlkit.dumps(document)

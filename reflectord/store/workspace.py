@@ -1,0 +1,196 @@
+"""A project's files, and the one door through which they are written.
+
+Going through it gives every writer the same guarantees: a dry run changes nothing, no link leads out of the
+workspace, private files are git-ignored before they exist, and tracked files wait while the workspace is held.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from reflectord import paths
+from reflectord.errors import InputError
+from reflectord.records.activity import Activity
+from reflectord.records.base import make_id
+from reflectord.records.learnings import Learning
+from reflectord.records.outcomes import Outcome
+from reflectord.records.principles import Change
+from reflectord.records.proposals import Proposal
+from reflectord.records.themes import Theme
+from reflectord.store import checkout, files
+from reflectord.store.lines import R
+from reflectord.store.log import Log
+from reflectord.text.encoding import Decoded
+
+FOLDER = Path("memory/reflector")
+PRIVATE = ("outcomes.jsonl", "themes.jsonl", "proposals.jsonl", "activity.jsonl", "weekly-summaries", "report.html")
+# It ignores itself, so that neither `git clean -fd` nor a branch switch can take it away from the private files.
+_IGNORE = ("/.gitignore", *(f"/{name}" for name in PRIVATE))
+_UNION = "*.jsonl merge=union"
+
+
+@dataclass(frozen=True)
+class Workspace:
+    root: Path  # The checkout in which tracked files are read and written.
+    dry_run: bool = False
+    held: str = ""  # Why tracked files must not change just now.
+
+    @classmethod
+    def around(cls, start: Path, *, dry_run: bool = False) -> "Workspace":
+        """The nearest folder, from `start` upwards, that has our files or is a git checkout; else `start` itself."""
+        start = start.resolve()
+        for folder in (start, *start.parents):
+            if folder == Path.home().resolve() != start:
+                break  # A repository of dotfiles does not make every folder one project.
+            if (folder / FOLDER).is_dir() or (folder / ".git").exists():
+                return cls(folder, dry_run)
+        return cls(start, dry_run)
+
+    @classmethod
+    def global_(cls, *, dry_run: bool = False) -> "Workspace":
+        """What applies in every project."""
+        return cls(paths.data_dir().resolve() / "global", dry_run)
+
+    @cached_property
+    def home(self) -> Path:
+        """The main checkout. It names the workspace and holds the private files of all its worktrees."""
+        return checkout.main_checkout(self.root)
+
+    @property
+    def name(self) -> str:
+        return self.home.name
+
+    @property
+    def key(self) -> str:
+        return make_id("workspace", str(self.home))
+
+    @property
+    def data(self) -> Path:
+        """This workspace's corner of the user's data folder."""
+        return paths.data_dir() / "workspaces" / self.key
+
+    @property
+    def exists(self) -> bool:
+        return any(folder.is_dir() for folder in (self.root / FOLDER, self.home / FOLDER, self.data / "copy"))
+
+    @property
+    def principles_file(self) -> Path:
+        return self.inside(self.root / "PRINCIPLES.md")
+
+    @property
+    def config_file(self) -> Path:
+        return self.path("config.toml")
+
+    def path(self, name: str) -> Path:
+        """A file under `memory/reflector/`."""
+        return self.inside((self.home if _is_private(name) else self.root) / FOLDER / name)
+
+    def inside(self, path: Path) -> Path:
+        """The real path, provided that it is in the workspace and not among git's own files."""
+        real = path.resolve()
+        for base in (self.root, self.home):
+            if real.is_relative_to(base) and ".git" not in (part.lower() for part in real.relative_to(base).parts):
+                return real
+        raise InputError(f"{path} leads out of the workspace, to {real}; replace the link with a real file")
+
+    @cached_property
+    def outcomes(self) -> Log[Outcome]:
+        return self.log("outcomes.jsonl", Outcome)
+
+    @cached_property
+    def themes(self) -> Log[Theme]:
+        return self.log("themes.jsonl", Theme)
+
+    @cached_property
+    def proposals(self) -> Log[Proposal]:
+        return self.log("proposals.jsonl", Proposal)
+
+    @cached_property
+    def activity(self) -> Log[Activity]:
+        return self.log("activity.jsonl", Activity)
+
+    @cached_property
+    def history(self) -> Log[Change]:
+        return self.log("principles-history.jsonl", Change)
+
+    @cached_property
+    def learnings(self) -> Log[Learning]:
+        return self.log("learnings.jsonl", Learning)
+
+    def log(self, name: str, kind: type[R]) -> Log[R]:
+        private = _is_private(name)
+        return Log(
+            self.path(name),
+            kind,
+            dry_run=self.dry_run,
+            copy=self.data / "copy" / name if private else None,
+            waiting=None if private else self.data / "waiting-lines" / name,
+            held=bool(self.held),
+            prepare=self.prepare,
+        )
+
+    def read(self, path: Path) -> Decoded:
+        return files.read_text(self.inside(path))
+
+    def write(self, name: str, text: str) -> Path:
+        """Replace a file of our own under `memory/reflector/`."""
+        path, private = self.path(name), _is_private(name)
+        if not self.dry_run:
+            self.prepare()
+            target = self.data / "waiting-files" / name if self.held and not private else path
+            files.replace(target, text.encode("utf-8", "replace"), private=private)
+        return path
+
+    def edit(self, path: Path, old: Decoded, text: str) -> bool:
+        """Replace a file of the user's, in its own encoding, unless held. Returns whether the text is new."""
+        files.refuse_conflict(path, old.text)
+        if text == old.text or self.held:
+            return False
+        if not self.dry_run:
+            files.replace(self.inside(path), old.encode(text))
+        return True
+
+    def waiting(self) -> list[str]:
+        """The tracked files whose changes were held back."""
+        found = ((folder, path) for folder in self.data.glob("waiting-*") for path in folder.rglob("[!.]*"))
+        return sorted({path.relative_to(folder).as_posix() for folder, path in found if path.is_file()})
+
+    def release(self) -> None:
+        """Write what was held back."""
+        if self.held or self.dry_run:
+            return
+        for name in self.waiting():
+            if (source := self.data / "waiting-files" / name).is_file():
+                self.write(name, source.read_text(encoding="utf-8"))
+                source.unlink()
+            else:
+                self.log(name, Change).release()  # It moves lines without reading them, so any kind will do.
+
+    @property
+    def shared(self) -> bool:
+        """The choice is kept with the user, since a cloned repository must not be able to make it."""
+        return (self.data / "shared").exists()
+
+    def share(self) -> None:
+        if not self.dry_run:
+            (files.private_dir(self.data) / "shared").touch()
+            old = self.read(ignore := self.inside(self.home / FOLDER / ".gitignore"))
+            self.edit(ignore, old, "".join(f"{line}\n" for line in old.plain.splitlines() if line not in _IGNORE[1:]))
+
+    def prepare(self) -> None:
+        """Make sure of the folder, and of how git treats what is in it."""
+        if self.dry_run:
+            return
+        files.private_dir(self.data)
+        self._require_lines(self.home / FOLDER / ".gitignore", _IGNORE[:1] if self.shared else _IGNORE)
+        if not self.held:
+            self._require_lines(self.root / FOLDER / ".gitattributes", (_UNION,))
+
+    def _require_lines(self, path: Path, wanted: tuple[str, ...]) -> None:
+        present = self.read(path).plain.splitlines()
+        if missing := [line for line in wanted if line not in present]:
+            files.replace(self.inside(path), "".join(f"{line}\n" for line in present + missing).encode())
+
+
+def _is_private(name: str) -> bool:
+    return Path(name).parts[0] in PRIVATE

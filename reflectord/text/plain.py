@@ -1,0 +1,29 @@
+"""Keeping other people's text as text, wherever it is shown."""
+
+import re
+
+# Control codes, and the marks that reorder or hide text.
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_CODE_SPAN = re.compile(r"((?<![`\\])`[^`<>|\\]{1,200}`(?!`))")
+# `@` because agents read `@path` as an import, and forges read it as a mention.
+_MARKUP = re.compile(r"[\\`*\[\]<>|~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|(?<![^\s(])@(?=\S)")
+_BLOCK_START = re.compile(r"^(?:[#+=-]|\d{1,9}(?=[.)] ))")
+
+
+def printable(text: str) -> str:
+    """Without anything that a terminal would act on."""
+    return _CONTROL.sub("", text)
+
+
+def markdown(text: str) -> str:
+    """One line that Markdown shows as it is, in a table too. Simple `code` spans stay code."""
+    parts = _CODE_SPAN.split(" ".join(printable(text).split()))
+    line = "".join(part if index % 2 else _MARKUP.sub(r"\\\g<0>", part) for index, part in enumerate(parts))
+    return _BLOCK_START.sub(lambda found: f"{found[0]}\\" if found[0].isdigit() else f"\\{found[0]}", line)
+
+
+def unescape_markdown(text: str) -> str:
+    parts = _CODE_SPAN.split(text)
+    return "".join(
+        part if index % 2 else re.sub(r"\\([!-/:-@\[-`{-~])", r"\1", part) for index, part in enumerate(parts)
+    )
