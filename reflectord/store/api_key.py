@@ -1,0 +1,50 @@
+"""The API key's home. A service has no shell environment, and anyone may read a unit file."""
+
+import os
+import re
+from pathlib import Path
+
+from reflectord import paths
+from reflectord.errors import InputError
+from reflectord.store import files
+
+VARIABLE = "ANTHROPIC_API_KEY"
+# The bare key, or the line that sets it in a shell profile.
+_LINE = re.compile(rf"""(?:export +)?(?:{VARIABLE} *= *)?["']?([!#-&(-<>-~][!#-&(-~]*)["']?""")
+
+
+def key_file() -> Path:
+    return paths.config_dir() / "api-key"
+
+
+def read_api_key() -> str | None:
+    """From the environment, or else from the file. Raises InputError if the file holds something other than a key."""
+    return key_in_environment() or key_in_file()
+
+
+def key_in_environment() -> str | None:
+    return os.environ.get(VARIABLE, "").strip() or None
+
+
+def key_in_file() -> str | None:
+    stripped = (line.strip() for line in files.read_text(key_file()).plain.splitlines())
+    lines = [line for line in stripped if line and not line.startswith("#")]
+    if not lines:
+        return None
+    if len(lines) > 1 or not (found := _LINE.fullmatch(lines[0])):
+        raise InputError(f"{key_file()} should hold the API key alone, on one line")
+    return found[1]
+
+
+def save_api_key(key: str) -> Path:
+    path = key_file()
+    files.private_dir(path.parent)
+    if path.exists():
+        path.chmod(0o600)  # A replaced file keeps its permissions.
+    files.replace(path, f"{key}\n".encode(), private=True)
+    return path
+
+
+def is_exposed(path: Path) -> bool:
+    """Whether other users may read or change the file."""
+    return os.name == "posix" and path.is_file() and bool(path.stat().st_mode & 0o077)
