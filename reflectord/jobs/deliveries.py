@@ -1,0 +1,62 @@
+"""From the hooks' notes of what they handed over to activity.jsonl."""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from pathlib import Path
+
+import msgspec
+
+from reflectord.jobs.run import Run
+from reflectord.records.activity import Activity, activity_id
+from reflectord.store.deliveries import FOLDER, Ledger
+from reflectord.store.workspace import Workspace
+
+_KEPT_SECONDS = 30 * 86400  # As long as agents keep a conversation that can be resumed.
+
+
+def note(workspace: Workspace, asker: str, ids: list[str]) -> None:
+    """`inject` and the MCP tools know no conversation, so each stands for one, which has no turns."""
+    if workspace.exists and not workspace.dry_run:
+        Ledger.of(workspace.data, asker, asker).claim(ids)
+
+
+def delivered(workspace: Workspace) -> set[str]:
+    """The id of everything that ever reached an agent from here, also since the last daily review."""
+    noted = (key for ledger in _ledgers(workspace) for _, ids in ledger.deliveries() for key in ids)
+    return {*noted, *(key for day in workspace.activity.all() for key in day.delivered)}
+
+
+def collect(run: Run) -> None:
+    log, ledgers = run.workspace.activity, _ledgers(run.workspace)
+    finished = [ledger for ledger in ledgers if _finished(ledger, run.now)]
+    days = [_joined(log.get(day.id), day) for ledger in ledgers for day in _days(ledger, run.now)]
+    if days and (changed := log.save(days)):
+        run.receipt.read["deliveries"] += len(changed)
+    for ledger in finished if not run.dry_run else ():
+        Path(ledger.path).unlink(missing_ok=True)
+
+
+def _ledgers(workspace: Workspace) -> list[Ledger]:
+    return [Ledger(str(path)) for path in sorted((workspace.data / FOLDER).glob("*"))]
+
+
+def _finished(ledger: Ledger, now: datetime) -> bool:
+    return Path(ledger.path).stat().st_mtime < min(time.time(), now.timestamp()) - _KEPT_SECONDS
+
+
+def _days(ledger: Ledger, until: datetime) -> Iterable[Activity]:
+    by_day: dict[str, list[tuple[datetime, list[str]]]] = defaultdict(list)
+    for seconds, ids in ledger.deliveries():
+        if seconds <= until.timestamp():
+            moment = datetime.fromtimestamp(seconds, UTC)
+            by_day[moment.date().isoformat()].append((moment, ids))
+    for day, rows in by_day.items():
+        given = tuple(sorted({key for _, ids in rows for key in ids}))
+        key = activity_id(ledger.session, day)
+        yield Activity(id=key, timestamp=rows[0][0], session=ledger.session, agent=ledger.agent, delivered=given)
+
+
+def _joined(old: Activity | None, new: Activity) -> Activity:
+    return msgspec.structs.replace(old, delivered=tuple(sorted({*old.delivered, *new.delivered}))) if old else new

@@ -1,0 +1,71 @@
+"""All the work that can be done on learnings before anyone asks, as the entries of a `Lookup`.
+
+Learnings are numbered from 0. The keys are `count`, `record:N`, `brief:N` (id, confidence, line, weighted terms),
+`term:T`, `keyword:K` and `type:T` (each the numbers of the learnings that have it), `text` and `starts`.
+"""
+
+from array import array
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import accumulate
+
+import msgspec
+
+from reflectord.recall.snippet import learning_line
+from reflectord.records.learnings import Learning
+from reflectord.text.words import terms
+
+_CONFIDENCE = {"high": 0, "medium": 1, "low": 2}
+_INDEXED_CHARACTERS = 4000
+
+
+def in_order(learnings: Sequence[Learning]) -> list[Learning]:
+    """The active ones, surest and then newest first, so that a lower number wins a tie."""
+    active = (learning for learning in learnings if learning.status == "active")
+    return sorted(active, key=lambda one: (_CONFIDENCE[one.confidence], -one.timestamp.timestamp(), one.id))
+
+
+def word_entries(learnings: Sequence[Learning]) -> dict[str, object]:
+    entries: dict[str, object] = {"count": len(learnings)}
+    holders: dict[str, array[int]] = defaultdict(lambda: array("I"))
+    for number, learning in enumerate(learnings):
+        weights = _weights(learning)
+        entries[f"record:{number}"] = msgspec.json.encode(learning)
+        entries[f"brief:{number}"] = (learning.id, _CONFIDENCE[learning.confidence], learning_line(learning), weights)
+        for key in {
+            *(f"term:{term}" for term in weights),
+            *(f"keyword:{word.strip().casefold()}" for word in learning.apply_when.keywords),
+            *(f"type:{name.strip().casefold()}" for name in learning.apply_when.task_types),
+        }:
+            holders[key].append(number)
+    texts = [_searched(learning) for learning in learnings]
+    entries["text"] = "".join(texts)
+    entries["starts"] = array("I", accumulate(map(len, texts), initial=0)).tobytes()
+    entries["confidences"] = bytes(_CONFIDENCE[learning.confidence] for learning in learnings)
+    return entries | {key: holders[key].tobytes() for key in sorted(holders)}
+
+
+def meaning(learning: Learning) -> str:
+    """What the embedding model reads."""
+    labels = ", ".join((*learning.apply_when.keywords, *learning.apply_when.task_types))
+    return f"{learning.context}. {learning.learning} {learning.action} {labels}".strip(". ")[:_INDEXED_CHARACTERS]
+
+
+def _weights(learning: Learning) -> dict[str, float]:
+    """A task names the circumstances more often than the remedy."""
+    weights: dict[str, float] = {}
+    for text, weight in (
+        (" ".join((*learning.apply_when.task_types, learning.skill or "")), 0.5),
+        (learning.action, 0.6),
+        (learning.learning, 0.8),
+        (learning.context, 1.0),
+        (" ".join(learning.apply_when.keywords), 1.0),
+    ):
+        weights |= dict.fromkeys(terms(text[:_INDEXED_CHARACTERS]), weight)
+    return weights
+
+
+def _searched(learning: Learning) -> str:
+    """The text in which Taku looks for a query."""
+    kind = f"{learning.kind}/{learning.confidence}"
+    return f"{learning.shown_id} {kind} {learning.context} {learning.learning} {learning.action}\0".casefold()

@@ -1,0 +1,49 @@
+"""Where the prompt hook finds things. It cannot afford pathlib or platformdirs; tests hold this to `paths.py`."""
+# ruff: noqa: PTH
+
+import os
+import sys
+from zlib import adler32, crc32
+
+_USUAL = {"STATE": ".local/state", "DATA": ".local/share"}
+
+
+def user_dir(kind: str) -> str:
+    """`paths.state_dir()` for "STATE", and `paths.data_dir()` for "DATA"."""
+    home, moved = os.environ.get("HOME", ""), os.environ.get(f"XDG_{kind}_HOME", "")
+    if sys.platform == "linux" and moved.startswith("/") and moved == moved.strip():
+        return os.path.join(moved, "reflectord")
+    if sys.platform in ("linux", "darwin") and home.startswith("/") and not moved:
+        return os.path.join(
+            home, _USUAL[kind] if sys.platform == "linux" else "Library/Application Support", "reflectord"
+        )
+    from reflectord import paths
+
+    return str(paths.state_dir() if kind == "STATE" else paths.data_dir())
+
+
+def root_around(start: str) -> str:
+    """`Workspace.around(start).root`."""
+    folder = start = os.path.realpath(start)
+    home = os.path.realpath(os.path.expanduser("~"))
+    while folder == start or folder != home:
+        if os.path.isdir(os.path.join(folder, "memory", "reflector")) or os.path.exists(os.path.join(folder, ".git")):
+            return folder
+        if folder == (folder := os.path.dirname(folder)):
+            break
+    return start
+
+
+def index_dir() -> str:
+    return os.path.join(user_dir("STATE"), "recall")
+
+
+def index_file(root: object, part: str) -> str:
+    """`part` is `words` or `vectors` for a checkout's learnings, and `card` for what the hook may do there."""
+    return os.path.join(index_dir(), f"{file_name(str(root))}.{part}")
+
+
+def file_name(text: str) -> str:
+    """A safe name that stands for any text. hashlib is too slow to import."""
+    data = text.encode("utf-8", "replace")
+    return f"{crc32(data):08x}{crc32(data[::-1]):08x}{adler32(data):08x}"
