@@ -9,6 +9,7 @@ _BUSY = {
     "rebase-apply": "a rebase",
     "CHERRY_PICK_HEAD": "a cherry-pick",
     "REVERT_HEAD": "a revert",
+    "sequencer": "a cherry-pick or revert",
     "BISECT_LOG": "a bisect",
 }
 
@@ -45,17 +46,23 @@ def default_branch(root: Path) -> str | None:
     return next((name for name in usual if name in packed or (common / "refs/heads" / name).is_file()), None)
 
 
-def unsettled(root: Path) -> str:
-    """Why a scheduled job must leave tracked files alone just now; empty when it may write."""
+def busy(root: Path) -> str:
+    """Why no commit can be added to a branch just now; empty when one can."""
     if (own := git_dir(root)) is None:
         return ""
     for name, operation in _BUSY.items():
         if (own / name).exists():
             return f"{operation} is in progress"
-    head = _text(own / "HEAD")
-    if not head.startswith("ref: "):
-        return "HEAD is detached"
-    branch, default = head.removeprefix("ref: refs/heads/"), default_branch(root)
+    return "" if _text(own / "HEAD").startswith("ref: ") else "HEAD is detached"
+
+
+def unsettled(root: Path) -> str:
+    """Why a scheduled job must leave tracked files alone just now; empty when it may write."""
+    if (own := git_dir(root)) is None:
+        return ""
+    if why := busy(root):
+        return why
+    branch, default = _text(own / "HEAD").removeprefix("ref: refs/heads/"), default_branch(root)
     return f"the checkout is on {branch}, not {default}" if default and branch != default else ""
 
 

@@ -1,5 +1,7 @@
 """The receipts of past runs, in the cache."""
 
+import contextlib
+from itertools import islice
 from pathlib import Path
 
 import msgspec
@@ -24,10 +26,16 @@ class ReceiptTable:
                 (receipt.workspace, KEPT),
             )
 
-    def latest(self, workspace: Path | None, limit: int = KEPT) -> list[Receipt]:
+    def latest(self, workspace: Path | None, limit: int = KEPT, job: str | None = None) -> list[Receipt]:
         """Newest first; of every workspace for None."""
         rows = self._cache.db.execute(
-            "SELECT body FROM receipts WHERE :root IS NULL OR workspace = :root ORDER BY number DESC LIMIT :limit",
-            {"root": workspace and str(workspace), "limit": limit},
+            "SELECT body FROM receipts WHERE :root IS NULL OR workspace = :root ORDER BY number DESC",
+            {"root": workspace and str(workspace)},
         )
-        return [msgspec.json.decode(body, type=Receipt) for (body,) in rows]
+        with contextlib.closing(rows):
+            receipts = (msgspec.json.decode(body, type=Receipt) for (body,) in rows)
+            return list(islice((receipt for receipt in receipts if job in (None, receipt.job)), limit))
+
+    def last_of_each(self, workspace: Path) -> dict[str, Receipt]:
+        """By job."""
+        return {receipt.job: receipt for receipt in reversed(self.latest(workspace))}

@@ -1,5 +1,6 @@
 """The workspaces that the daemon and the hooks serve."""
 
+import shlex
 from pathlib import Path
 
 import msgspec
@@ -8,6 +9,7 @@ from reflectord import paths
 from reflectord.errors import ReflectordError
 from reflectord.records.base import FORMAT_VERSION, Value
 from reflectord.store import files
+from reflectord.store.workspace import FOLDER
 
 
 class Registration(Value, frozen=True, kw_only=True):
@@ -34,6 +36,14 @@ def registered() -> list[Registration]:
 
 def find(root: Path) -> Registration | None:
     return next((entry for entry in registered() if entry.root == str(root)), None)
+
+
+def vanished(root: Path) -> str:
+    """Why a registered folder is no longer a project, as when its disk is unplugged; empty if it is one."""
+    if (root / FOLDER).is_dir() or (root / ".git").exists():
+        return ""
+    what = "holds no project any more" if root.is_dir() else "has vanished"
+    return f"{root} {what}; bring it back, or run: reflectord workspaces remove {shlex.quote(str(root))}"
 
 
 def register(root: Path, *, paused: bool = False) -> None:
