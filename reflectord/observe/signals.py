@@ -1,15 +1,24 @@
 """What kind of feedback a turn carries, by rules alone."""
 
-import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from reflectord.observe.cues.families import Cue
+from reflectord.observe.cues.match import Sentence, read_sentence
+from reflectord.observe.feedback import fault_in, praises
+from reflectord.observe.rules import DURABLE, RULE, is_standing, strength
 from reflectord.records.turns import Turn
-from reflectord.text.sentences import sentences
+from reflectord.text.pasted import take_apart
+from reflectord.text.sentences import split_sentences
+from reflectord.text.words import clip
 
-_CORRECTION = re.compile(r"^no\b|\b(?:wrong|still|instead|why did you|i said|i told|didn'?t|doesn'?t|not work|revert|stop)\b|不对|还是|报错", re.I)
-_RULE = re.compile(r"\b(?:always|never|don'?t|do not|make sure|remember|from now on|before|instead of|should)\b|不要|必须|记得", re.I)
-_STANDING = re.compile(r"^(?:please )?(?:always|never|from now on|remember)\b", re.I)
-_PRAISE = re.compile(r"^(?:great|perfect|nice|awesome|excellent|looks good)\b|很好", re.I)
+_FIRST, _LAST = 40, 20  # How many sentences of a very long prompt are read.
+_DOCUMENT = 25  # A prompt of more sentences is a specification or a template, whose "always" is about its subject.
+_MOST_RULES = 8
+_LONGEST_RULE = 300
+_SAYS_WHAT_IS_WANTED = frozenset(
+    {Cue.CONTRAST, Cue.OUGHT, Cue.PROHIBITION, Cue.REMINDS, Cue.MEANS, Cue.DISLIKE, Cue.BLAME, Cue.OWN_EDIT}
+)
 
 
 @dataclass(frozen=True)
@@ -20,15 +29,32 @@ class Reading:
     durable: bool = False  # It states a preference worth carrying into later work.
     standing: bool = False  # It does so outright: "always", "never", "remember".
     rules: tuple[str, ...] = ()  # Each sentence that says how to work.
-    lesson: str | None = None  # What was wanted; None for a bare complaint.
+    lesson: str | None = None  # What was wanted; None for a bare complaint. If `standing`, that sentence.
 
 
 def read_turn(turn: Turn) -> Reading:
-    said = sentences(turn.text)
-    rules = tuple(filter(_RULE.search, said))
-    quality = "instruction" if rules else None
-    if turn.rejected or any(map(_CORRECTION.search, said)):
-        quality = "correction"
-    elif any(map(_PRAISE.search, said)):
-        quality = "praise"
-    return Reading(quality, bool(rules), any(map(_STANDING.search, said)), rules, rules[0] if rules else None)
+    prompt = take_apart(turn.text)
+    texts = split_sentences(prompt.typed)
+    del texts[_FIRST:-_LAST]
+    said = [read_sentence(text) for text in texts]
+    fault = fault_in(said, turn, pasted_failure=prompt.shows_failure)
+
+    document = len(said) > _DOCUMENT
+    # What is said in a correction was already broken once, so it is likelier to matter again.
+    lean = 0.2 * bool(fault) - 0.4 * document
+    ranked = sorted((one for one in said if strength(one) + lean >= RULE), key=strength, reverse=True)[:_MOST_RULES]
+    standing = None if document else next(filter(is_standing, ranked), None)
+    lesson = standing or (ranked[0] if ranked else _wanted(said) if fault else None)
+    return Reading(
+        quality=fault or ("praise" if praises(said, turn) else "instruction" if ranked else None),
+        durable=bool(ranked) and strength(ranked[0]) + lean >= DURABLE,
+        standing=standing is not None,
+        rules=tuple(dict.fromkeys(clip(one.text, _LONGEST_RULE) for one in said if one in ranked)),
+        lesson=clip(lesson.text, _LONGEST_RULE) if lesson else None,
+    )
+
+
+def _wanted(said: Sequence[Sentence]) -> Sentence | None:
+    """The sentence of a correction that best says what should have happened."""
+    telling = (one for one in said if one.words > 3 and one.cues & _SAYS_WHAT_IS_WANTED)
+    return max(telling, key=lambda one: len(one.cues & _SAYS_WHAT_IS_WANTED), default=None)

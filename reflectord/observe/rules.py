@@ -1,0 +1,42 @@
+"""Telling a rule from an errand, and from a specification of the thing being built.
+
+A rule has a directive form (a ban, a reminder, a preference), and reaches beyond the moment: by a word such as
+"always", or by being about the process of the work. "Run the tests" is an errand. "The button must never be red" is a
+specification. "Run the tests before you push" is a rule.
+"""
+
+from reflectord.observe.cues.families import Cue
+from reflectord.observe.cues.match import Sentence
+
+RULE = 0.95  # It says how to work, if only this once. Whether it recurs is for the weekly job to find.
+DURABLE = 1.25  # It is worth carrying into later work as it stands.
+
+_FORMS = {
+    Cue.STANDING: 1.6, Cue.PREFERENCE: 1.0, Cue.MANNER: 1.0, Cue.CONVENTION: 0.9, Cue.PROHIBITION: 0.8,
+    Cue.REMINDER: 0.7, Cue.RIDER: 0.6, Cue.MEANS: 0.6, Cue.ORDER: 0.6, Cue.HABIT: 0.6, Cue.OUGHT: 0.3,
+}  # fmt: skip
+_CONTEXT = {
+    Cue.PROCESS: 0.4, Cue.CONTRAST: 0.4,
+    Cue.PRODUCT: -0.5, Cue.MOMENT: -0.4, Cue.QUESTION: -0.7, Cue.MALFUNCTION: -0.4,
+}  # fmt: skip
+_NOT_OUTRIGHT = frozenset({Cue.PRODUCT, Cue.MOMENT, Cue.QUESTION, Cue.MALFUNCTION})
+_SHORTEST, _LONGEST = 3, 45  # Words.
+
+
+def strength(sentence: Sentence) -> float:
+    """To be compared with RULE and DURABLE."""
+    forms = sorted((_FORMS[cue] for cue in sentence.cues & _FORMS.keys()), reverse=True)
+    if not forms or sentence.words < 2:
+        return 0
+    context = sum(_CONTEXT.get(cue, 0) for cue in sentence.cues)
+    return forms[0] + 0.6 * sum(forms[1:3]) + context - 0.3 * (sentence.words > _LONGEST)
+
+
+def is_standing(sentence: Sentence) -> bool:
+    """An outright rule for the agent, whole in one sentence. It is proposed at once, so any doubt says no."""
+    return (
+        Cue.STANDING in sentence.cues
+        and not sentence.cues & _NOT_OUTRIGHT
+        and _SHORTEST <= sentence.words <= _LONGEST
+        and not sentence.text.endswith((":", "："))
+    )
