@@ -3,7 +3,7 @@
 The first line names the agent and the conversation. Each later one is `time TAB claimant TAB id id ...`, and the id
 `-` marks where the agent's context was emptied. The daily job copies these into activity.jsonl.
 """
-# ruff: noqa: PTH
+# ruff: noqa: PTH103, PTH118, PTH120, PTH123
 
 import os
 import time

@@ -1,5 +1,5 @@
 """Where the prompt hook finds things. It cannot afford pathlib or platformdirs; tests hold this to `paths.py`."""
-# ruff: noqa: PTH
+# ruff: noqa: PTH110, PTH111, PTH112, PTH118, PTH120
 
 import os
 import sys

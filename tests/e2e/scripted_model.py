@@ -1,0 +1,97 @@
+"""A scripted model on loopback that speaks Anthropic's Messages API and OpenAI's Responses API.
+
+    python scripted_model.py FOLDER COMMAND...
+
+serves while COMMAND runs. FOLDER/script.json is a list of replies, and each request goes into FOLDER/requests.jsonl.
+A reply is {"text": ...}, {"tool": NAME, "input": {...}} or {"status": 500}. With "when", it answers only a request
+whose last message holds that text. The first reply that fits is used; a tool's result is always answered with text.
+"""
+
+import json
+import signal
+import subprocess
+import sys
+import threading
+import uuid
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+PORT = 8765  # The sandbox has a network of its own, so it is always free.
+
+
+def choose(script, body):
+    turns = body.get("messages") or body.get("input") or [{}]
+    answered = max((n for n, turn in enumerate(turns) if turn.get("role") == "assistant"), default=-1)
+    last = json.dumps(turns[answered + 1 :], ensure_ascii=False)
+    after_tool = '"tool_result"' in last or '"function_call_output"' in last
+    fitting = (reply for reply in script if reply.get("when", "") in last and not (after_tool and "tool" in reply))
+    return next(fitting, {"text": "Done."})
+
+
+def messages_events(reply, body):
+    if "tool" in reply:
+        block = {"type": "tool_use", "id": f"toolu_{uuid.uuid4().hex}", "name": reply["tool"], "input": {}}
+        delta = {"type": "input_json_delta", "partial_json": json.dumps(reply["input"])}
+    else:
+        block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": reply["text"]}
+    usage = {"input_tokens": 100, "output_tokens": 10}
+    message = {"id": f"msg_{uuid.uuid4().hex}", "type": "message", "role": "assistant", "model": body.get("model")}
+    stop = {"stop_reason": "tool_use" if "tool" in reply else "end_turn", "stop_sequence": None}
+    return [
+        {"type": "message_start", "message": message | {"content": [], "stop_reason": None, "usage": usage}},
+        {"type": "content_block_start", "index": 0, "content_block": block},
+        {"type": "content_block_delta", "index": 0, "delta": delta},
+        {"type": "content_block_stop", "index": 0},
+        {"type": "message_delta", "delta": stop, "usage": usage},
+        {"type": "message_stop"},
+    ]
+
+
+def responses_events(reply, body):
+    key = uuid.uuid4().hex
+    if "tool" in reply:
+        item = {"type": "function_call", "call_id": key, "name": reply["tool"], "arguments": json.dumps(reply["input"])}
+    else:
+        content = [{"type": "output_text", "text": reply["text"]}]
+        item = {"type": "message", "role": "assistant", "id": f"msg_{key}", "content": content}
+    usage = {"input_tokens": 100, "output_tokens": 10, "total_tokens": 110}
+    return [
+        {"type": "response.created", "response": {"id": f"resp_{key}"}},
+        {"type": "response.output_item.done", "item": item},
+        {"type": "response.completed", "response": {"id": f"resp_{key}", "usage": usage}},
+    ]
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "{}")
+        path, folder = self.path.partition("?")[0], self.server.folder
+        events = {"/v1/messages": messages_events, "/v1/responses": responses_events}.get(path)
+        if events is None:
+            return self.send_error(404)
+        reply = choose(json.loads((folder / "script.json").read_text(encoding="utf-8")), body)
+        with self.server.writing, (folder / "requests.jsonl").open("a", encoding="utf-8") as log:
+            log.write(json.dumps({"path": path, "body": body}) + "\n")
+        if "status" in reply:
+            return self.send_error(reply["status"])
+        stream = "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events(reply, body))
+        self.send_response(200)
+        self.send_header("Content-Type", "text/event-stream")
+        self.send_header("Content-Length", str(len(stream)))
+        self.end_headers()
+        return self.wfile.write(stream.encode())
+
+    def log_message(self, *args):
+        pass
+
+
+def main(folder, *command):
+    server = ThreadingHTTPServer(("127.0.0.1", PORT), Handler)
+    server.folder, server.writing = Path(folder), threading.Lock()
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is meant for the agent.
+    return subprocess.call(command)
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))
