@@ -17,11 +17,12 @@ class Principle(Value, frozen=True, kw_only=True):
     statement: str
     in_practice: str = ""
     origin: str = ""
-    owner: Author = "user"  # A job may change only what is reflectord's, and was adopted on this machine.
+    owner: Author = "user"  # It is reflectord's only while the text is as a job wrote it.
     # `rejected` is deleted or undone by the user; `missing` is absent from the file and not yet confirmed as that.
     status: Literal["active", "archived", "rejected", "missing"] = "active"
     adopted: datetime | None = None
     reworded: datetime | None = None
+    ended: datetime | None = None  # When it was archived or rejected.
     theme: str | None = None
 
 
@@ -48,9 +49,12 @@ class Change(Record, frozen=True, kw_only=True):
     previous: str | None = None  # The whole section, before and after.
     updated: str | None = None
     principle_id: str = ""
+    step: int = 0  # Its place among this principle's changes, which times alone cannot give.
     author: Author = "user"
     theme: str | None = None
     evidence_ids: tuple[str, ...] = ()
     evidence_count: int = 0
     gates: Gates | None = None
-    undoes: str | None = None
+    undoes: str | None = None  # The id of another change.
+    replaced_by: str | None = None  # The id of the change that this archiving made way for.
+    noticed: bool = False  # The user made it in the file; `timestamp` is when a job first saw it.

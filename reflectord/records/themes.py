@@ -62,3 +62,12 @@ class Theme(Record, frozen=True, kw_only=True):
     held: str = ""  # Why it waits though no gate failed: it hangs together loosely, or a cap is reached.
     written_in: str = ""  # An instruction file that states it already.
     via: Literal["rules", "llm"] = "rules"
+
+    def why_waiting(self) -> str:
+        failed = [f"{name}: {gate.reason}" for name, gate in self.gates.failed().items()]
+        return "; ".join(failed or [self.held]) if self.status == "waiting" else ""
+
+    def quotes(self, most: int) -> list[Evidence]:
+        """The latest evidence, each in different words."""
+        distinct = {" ".join(item.quote.casefold().split()): item for item in self.evidence}
+        return sorted(distinct.values(), key=lambda item: item.timestamp)[-most:]

@@ -61,6 +61,14 @@ def replace(path: Path, data: bytes, *, private: bool = False) -> bool:
     return True
 
 
+def create(path: Path, data: bytes, *, private: bool = False) -> None:
+    """Create a file unless it exists. An empty one is never put in place of what another process has just written."""
+    if not data:
+        append(path, data, private=private)
+    elif not path.exists():
+        replace(path, data, private=private)
+
+
 def append(path: Path, data: bytes, *, private: bool = False) -> None:
     """Append durably. If it does not all fit, none of it stays. The caller holds the file's lock."""
     path.parent.mkdir(parents=True, exist_ok=True)

@@ -116,6 +116,12 @@ class Log(Generic[R]):
             self._mirror()
         return ids
 
+    def restore(self) -> None:
+        """Bring a private log back after `git clean`. Any write does this first."""
+        if not self.path.exists():
+            with self._lock():
+                self._restore()
+
     def release(self) -> None:
         """Move the lines that were held back into the log."""
         if self._dry_run or not self._waiting or self._target != self.path or not self._waiting.exists():
@@ -175,7 +181,6 @@ class Log(Generic[R]):
             self._take(entry)
 
     def _restore(self) -> None:
-        """Bring a private log back after `git clean`."""
         if self._copy and self._copy.exists() and not self.path.exists() and not self._dry_run:
             if self._prepare:
                 self._prepare()

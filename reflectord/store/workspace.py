@@ -114,6 +114,11 @@ class Workspace:
         return self.log("principles-history.jsonl", Change)
 
     @cached_property
+    def journal(self) -> Log[Change]:
+        """Changes to principles that are decided, but may not be in the file and the history yet."""
+        return Log(self.data / "journal.jsonl", Change, dry_run=self.dry_run, prepare=self.prepare)
+
+    @cached_property
     def learnings(self) -> Log[Learning]:
         return self.log("learnings.jsonl", Learning)
 
@@ -152,6 +157,9 @@ class Workspace:
 
     def waiting(self) -> list[str]:
         """The tracked files whose changes were held back."""
+        return ["PRINCIPLES.md"] * self.journal.path.exists() + self._held_back()
+
+    def _held_back(self) -> list[str]:
         found = ((folder, path) for folder in self.data.glob("waiting-*") for path in folder.rglob("[!.]*"))
         return sorted({path.relative_to(folder).as_posix() for folder, path in found if path.is_file()})
 
@@ -159,7 +167,7 @@ class Workspace:
         """Write what was held back."""
         if self.held or self.dry_run:
             return
-        for name in self.waiting():
+        for name in self._held_back():
             if (source := self.data / "waiting-files" / name).is_file():
                 self.write(name, source.read_text(encoding="utf-8"))
                 source.unlink()

@@ -1,0 +1,72 @@
+"""`init`."""
+
+from typing import Annotated
+
+import typer
+
+from reflectord.cli.options import DryRun, Json, Root, commands, open_run
+from reflectord.cli.output import print_json, say, shown
+from reflectord.jobs.catalogue import JOBS
+from reflectord.jobs.imports import importable
+from reflectord.jobs.publish import publish
+from reflectord.jobs.setup import create_files, schedule_flags
+from reflectord.store import registry
+from reflectord.store.settings_file import set_for_project
+
+app = commands()
+
+
+@app.command()
+def init(
+    timezone: Annotated[
+        str | None, typer.Option(metavar="TZ", help="The schedule's zone, if not the system's.")
+    ] = None,
+    daily_time: Annotated[str | None, typer.Option(metavar="H:MM", help="The daily review; 03:30.")] = None,
+    weekly_time: Annotated[str | None, typer.Option(metavar="H:MM", help="Sunday's refinement; 03:00.")] = None,
+    skip_cron: Annotated[bool, typer.Option("--skip-cron", help="Schedule nothing for this project.")] = False,
+    share: Annotated[bool, typer.Option("--share", help="Let git track the logs that quote you, too.")] = False,
+    root: Root = None,
+    dry_run: DryRun = False,
+    as_json: Json = False,
+) -> None:
+    """Create the workspace and register it with the daemon. What exists already is left as it is."""
+    flags = schedule_flags(timezone, {"daily": daily_time, "weekly": weekly_time})
+    with open_run(root, dry_run=dry_run, flags=flags) as run, run.exclusive():
+        workspace = run.workspace
+        created = create_files(workspace)
+        if flags:
+            set_for_project(workspace, flags)
+        if share:
+            workspace.share()
+        if not (dry_run or skip_cron or registry.find(workspace.home)):
+            registry.register(workspace.home)
+        publish(run)
+    schedule = {job: getattr(run.settings.schedule, job) for job in JOBS}
+    found = importable(workspace)
+    if as_json:
+        print_json(
+            {
+                "workspace": workspace.home,
+                "created": created,
+                "registered": not skip_cron,
+                "schedule": schedule | {"timezone": str(run.settings.schedule.zone)},
+                "importable": found,
+            }
+        )
+        return
+    for path in created:
+        say("Would create " if dry_run else "Created ", shown(path))
+    if not created:
+        say("The workspace's files are all there.")
+    if share or workspace.shared:
+        say("Git will track the outcomes, themes and summaries, which quote what you typed.")
+    if not skip_cron:
+        say(f"{'Would register' if dry_run else 'Registered'} {workspace.home}, in {run.settings.schedule.zone} time:")
+        for job, expression in schedule.items():
+            say(f"{job:7} {expression}", indent=2)
+    if found:
+        say(f"There is something to bring in ({'; '.join(found)}): run `reflectord import`.")
+    say(
+        "Next: `reflectord run-now`, `reflectord connect AGENT`",
+        "." if skip_cron else ", `reflectord service install`.",
+    )

@@ -1,0 +1,208 @@
+"""`principles`."""
+
+from collections.abc import Iterable, Sequence
+from typing import Annotated
+
+import msgspec
+import typer
+
+from reflectord.cli.options import AsOf, DryRun, Global, Json, Root, commands, open_run, open_workspace
+from reflectord.cli.output import print_json, say, table
+from reflectord.errors import InputError
+from reflectord.jobs.principles import apply_edits, draft_of, undo
+from reflectord.jobs.run import Run
+from reflectord.records.principles import Change, Edit, Principle
+from reflectord.records.themes import Evidence, Gate
+from reflectord.store.principles import Principles
+from reflectord.text.words import clip, plural
+
+app = commands()
+principles = commands("List, inspect, add, archive and undo principles.")
+app.add_typer(principles, name="principles")
+
+_HELP = "Its id, the start of its id, or its name."
+Which = Annotated[str, typer.Argument(metavar="PRINCIPLE", help=_HELP)]
+WhichOrAny = Annotated[str | None, typer.Argument(metavar="[PRINCIPLE]", help=_HELP)]
+Wording = Annotated[str, typer.Argument(metavar="TEXT", help="The principle, as an instruction.")]
+
+
+@principles.command("list")
+def list_(
+    every: Annotated[bool, typer.Option("--all", help="The archived ones too.")] = False,
+    global_: Global = False,
+    root: Root = None,
+    as_of: AsOf = None,
+    as_json: Json = False,
+) -> None:
+    """List the active principles, with their evidence and whether they helped."""
+    with open_run(root, as_of=as_of, global_=global_) as run:
+        book = Principles(run.workspace)
+        found = book.all() if every else book.active()
+        if as_json:
+            print_json([_data(run, principle) for principle in found])
+            return
+        for index, principle in enumerate(found):
+            if index:
+                say()
+            _show(run, principle)
+        if not found:
+            say("No principles yet. `reflectord run-now` looks for them, and `principles add` writes one.")
+
+
+@principles.command()
+def show(which: Which, global_: Global = False, root: Root = None, as_of: AsOf = None, as_json: Json = False) -> None:
+    """Show one principle, with all its evidence and its history."""
+    with open_run(root, as_of=as_of, global_=global_) as run:
+        book = Principles(run.workspace)
+        principle = book.find(which)
+        changes = book.history(principle.id)
+        if as_json:
+            print_json(_data(run, principle) | {"history": [_change_data(change) for change in changes]})
+            return
+        _show(run, principle)
+        for label, text in (("Origin", principle.origin), ("In practice", principle.in_practice)):
+            if text:
+                say((f"{label}: ", "bold"), text, indent=2)
+        if evidence := _evidence(run, principle):
+            say(("\nEvidence", "bold"))
+            show_quotes(evidence, indent=2)
+        if changes:
+            say()
+            _show_history(changes)
+
+
+@principles.command()
+def history(which: WhichOrAny = None, global_: Global = False, root: Root = None, as_json: Json = False) -> None:
+    """Show every change, oldest first."""
+    book = Principles(open_workspace(root, global_=global_))
+    changes = book.history(book.find(which).id if which else None)
+    if as_json:
+        print_json([_change_data(change) for change in changes])
+    elif changes:
+        _show_history(changes)
+    else:
+        say("No changes yet.")
+
+
+@principles.command()
+def check(text: Wording, global_: Global = False, root: Root = None, as_json: Json = False) -> None:
+    """Try a wording at the three gates that need no evidence."""
+    from reflectord.refine import gates
+
+    statement = draft_of(text).statement
+    with open_run(root, global_=global_) as run:
+        results: dict[str, Gate] = {
+            "tension": gates.tension(statement, run.embedder),
+            "specificity": gates.specificity(statement, run.embedder),
+            "uniqueness": gates.uniqueness(statement, Principles(run.workspace).active(), run.embedder),
+        }
+    if as_json:
+        print_json(results)
+        return
+    for name, gate in results.items():
+        say(("✓ ", "green") if gate.passed else ("✗ ", "red"), (f"{name:12}", "bold"), gate.reason)
+
+
+@principles.command()
+def add(
+    text: Wording,
+    name: Annotated[str | None, typer.Option(help="Its heading.")] = None,
+    in_practice: Annotated[str, typer.Option(help="What following it looks like.")] = "",
+    global_: Global = False,
+    root: Root = None,
+    as_of: AsOf = None,
+    dry_run: DryRun = False,
+    as_json: Json = False,
+) -> None:
+    """Add a principle of your own. No gate applies, and no job will change it."""
+    edit = Edit(action="add", reason="written by hand", draft=draft_of(text, name, in_practice))
+    with open_run(root, as_of=as_of, dry_run=dry_run, global_=global_) as run:
+        report_changes(apply_edits(run, [edit], "user"), dry_run=dry_run, as_json=as_json)
+
+
+@principles.command()
+def archive(
+    which: Which,
+    reason: Annotated[str, typer.Option(help="Why, for the history.")] = "archived by hand",
+    global_: Global = False,
+    root: Root = None,
+    as_of: AsOf = None,
+    dry_run: DryRun = False,
+    as_json: Json = False,
+) -> None:
+    """Take a principle out of PRINCIPLES.md. The history keeps its text."""
+    if not reason.strip():
+        raise InputError("--reason is empty")
+    with open_run(root, as_of=as_of, dry_run=dry_run, global_=global_) as run:
+        key = Principles(run.workspace).find(which).id
+        edit = Edit(action="archive", principle=key, reason=draft_of(reason).statement)
+        report_changes(apply_edits(run, [edit], "user"), dry_run=dry_run, as_json=as_json)
+
+
+@principles.command("undo")
+def undo_(
+    which: WhichOrAny = None,
+    global_: Global = False,
+    root: Root = None,
+    as_of: AsOf = None,
+    dry_run: DryRun = False,
+    as_json: Json = False,
+) -> None:
+    """Take back the last change, or the last to one principle. An adoption that you undo does not come back."""
+    with open_run(root, as_of=as_of, dry_run=dry_run, global_=global_) as run:
+        principle = Principles(run.workspace).find(which) if which else None
+        report_changes(undo(run, principle), dry_run=dry_run, as_json=as_json)
+
+
+def report_changes(changes: Sequence[Change], *, dry_run: bool, as_json: bool) -> None:
+    if as_json:
+        print_json([_change_data(change) for change in changes])
+        return
+    for change in changes:
+        done = "removed" if not change.updated else "reworded" if change.previous else "added"
+        say(f'"{change.principle}" {"would be" if dry_run else "was"} {done}', (f"  {change.principle_id[:6]}", "dim"))
+
+
+def show_quotes(evidence: Iterable[Evidence], indent: int) -> None:
+    for item in evidence:
+        say((f"{item.timestamp.astimezone():%Y-%m-%d}  ", "dim"), f"“{clip(item.quote, 160)}”", indent=indent)
+
+
+def _show(run: Run, principle: Principle) -> None:
+    say((principle.name, "bold"), (f"  {principle.id[:6]}", "dim"))
+    if principle.statement.rstrip(".。").casefold() != principle.name.casefold():
+        say(principle.statement, indent=2)
+    facts = [
+        "" if principle.status == "active" else principle.status,
+        "yours" if principle.owner == "user" else "",
+        f"since {principle.adopted.astimezone():%Y-%m-%d}" if principle.adopted else "",
+        plural(len(_evidence(run, principle)), "quote"),
+    ]
+    say((" · ".join(filter(None, facts)), "dim"), indent=2)
+
+
+def _show_history(changes: Sequence[Change]) -> None:
+    rows = (
+        (f"{one.timestamp.astimezone():%Y-%m-%d}", one.action, one.principle, one.author, one.evidence)
+        for one in changes
+    )
+    table(("Day", "Change", "Principle", "By", "Why"), rows)
+
+
+def _evidence(run: Run, principle: Principle) -> list[Evidence]:
+    themes = (theme for theme in run.workspace.themes.all() if theme.principle == principle.id)
+    found = {item.id: item for theme in themes for item in theme.evidence if item.timestamp <= run.now}
+    return sorted(found.values(), key=lambda item: item.timestamp)
+
+
+def _data(run: Run, principle: Principle) -> dict[str, object]:
+    return msgspec.structs.asdict(principle) | {
+        "status": "active" if principle.status == "active" else "archived",
+        "state": principle.status,
+        "evidence": _evidence(run, principle),
+    }
+
+
+def _change_data(change: Change) -> dict[str, object]:
+    shown = ("id", "timestamp", "action", "principle", "principle_id", "author", "evidence", "evidence_count")
+    return {name: getattr(change, name) for name in (*shown, "evidence_ids", "gates", "previous", "updated")}

@@ -1,0 +1,123 @@
+"""`run-now`."""
+
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from reflectord.cli.options import AsOf, DryRun, Json, NoLlm, Root, commands, moment, open_run
+from reflectord.cli.output import print_json, progress, remark, say, shown
+from reflectord.errors import InputError
+from reflectord.jobs.catalogue import JOBS, run_jobs
+from reflectord.jobs.run import Run
+from reflectord.records.receipts import Receipt
+from reflectord.store import registry
+
+app = commands()
+
+
+class Job(StrEnum):
+    daily = "daily"
+    weekly = "weekly"
+    retro = "retro"
+    all = "all"
+
+
+@app.command("run-now")
+def run_now(
+    job: Annotated[Job, typer.Argument(help="Which job; `weekly` first brings `daily` up to date.")] = Job.all,
+    due: Annotated[bool, typer.Option("--due", help="Run only what the schedule owes, in every workspace.")] = False,
+    no_llm: NoLlm = False,
+    root: Root = None,
+    as_of: AsOf = None,
+    dry_run: DryRun = False,
+    as_json: Json = False,
+) -> None:
+    """Review transcripts, refine principles and write the retro, creating the files if need be."""
+    if due:
+        if job is not Job.all or root:
+            raise InputError("--due lets the schedule choose the jobs and the workspaces; name neither")
+        receipts = _run_due(as_of, dry_run=dry_run, no_llm=no_llm)
+    else:
+        with open_run(root, as_of=as_of, dry_run=dry_run, no_llm=no_llm) as run:
+            first = not (run.workspace.data / "refined").exists()
+            receipts = run_jobs(run, JOBS if job is Job.all else [job.value])
+            if not as_json:
+                show_run(run, receipts)
+                if first and any(receipt.job == "weekly" and receipt.status == "ok" for receipt in receipts):
+                    _name_next_steps(run)
+    if as_json:
+        print_json({"runs": receipts})
+    failed = [receipt for receipt in receipts if receipt.status == "failed"]
+    for receipt in failed:
+        remark(f"reflectord: the {receipt.job} job failed in {receipt.workspace}: {receipt.reason}")
+    raise typer.Exit(1 if failed else 0)
+
+
+def _run_due(as_of: str | None, *, dry_run: bool, no_llm: bool) -> list[Receipt]:
+    from reflectord.daemon.due import run_due
+
+    with progress() as report:
+        return run_due(moment(as_of), dry_run=dry_run, flags={"llm.engine": "none"} if no_llm else {}, progress=report)
+
+
+def show_run(run: Run, receipts: list[Receipt]) -> None:
+    for receipt in receipts:
+        say((f"{receipt.job:7}", "bold"), _account(receipt))
+        for text in receipt.attention:
+            say(("! ", "bold yellow"), text, indent=7)
+    for note in dict.fromkeys(note for receipt in receipts for note in receipt.notes):
+        say((note, "dim"), indent=7)
+    if any(receipt.job == "weekly" and receipt.status == "ok" for receipt in receipts):
+        _show_week(run)
+    if run.dry_run:
+        say("\nA dry run: nothing was written.")
+
+
+def _account(receipt: Receipt) -> str:
+    if receipt.status != "ok":
+        return receipt.status if receipt.status == "failed" else f"skipped: {receipt.reason}"
+    parts = [
+        f"{verb} {', '.join(f'{count:,} {noun}' for noun, count in counts.items() if count)}"
+        for verb, counts in (("read", receipt.read), ("skipped", receipt.skipped), ("wrote", receipt.changed))
+        if any(counts.values())
+    ]
+    return "; ".join(parts) or "nothing new"
+
+
+def _show_week(run: Run) -> None:
+    from reflectord.cli.themes import show_themes
+    from reflectord.jobs.summary import summary_name
+    from reflectord.jobs.themes import ranked
+    from reflectord.reports.summary import VERBS, why_unchanged
+    from reflectord.store.principles import Principles
+
+    themes, outcomes = ranked(run.workspace, run.now), len(run.workspace.outcomes.all(run.now))
+    if themes:
+        say(("\nWhat you keep repeating\n", "bold"))
+        show_themes(run.workspace, themes, most=8, quotes=2)
+    say()
+    changes = [
+        change for change in Principles(run.workspace).history() if change.timestamp == run.now and not change.noticed
+    ]
+    if changes:
+        say((shown(run.workspace.principles_file), "bold"))
+        for change in changes:
+            say(f"{VERBS[change.action]}: {change.principle}", indent=2)
+    else:
+        say(why_unchanged(outcomes, themes))
+    if not outcomes:
+        say("`reflectord doctor` shows where transcripts were looked for, and `reflectord demo` what to expect.")
+    if not run.dry_run:
+        say(f"The summary is in {shown(run.workspace.path(summary_name(run)))}.")
+
+
+def _name_next_steps(run: Run) -> None:
+    steps = [
+        ("init", "register this project with the daemon and the hooks"),
+        ("connect AGENT", "hand the principles to claude-code, codex or another agent"),
+        ("service install", "do all this every night"),
+    ]
+    say(("\nNext", "bold"))
+    for command, purpose in steps[1:] if registry.find(run.workspace.home) else steps:
+        say((f"reflectord {command:17}", "cyan"), purpose, indent=2)

@@ -1,0 +1,53 @@
+"""Which changes to principles a job may make itself, and asking the user about the others."""
+
+from collections.abc import Sequence
+
+from reflectord.jobs.learnings import propose
+from reflectord.jobs.run import Run
+from reflectord.records.base import make_id
+from reflectord.records.principles import Edit
+from reflectord.records.proposals import Proposal
+from reflectord.store.principles import Principles
+
+APPROVAL = "it waits for your approval in `reflectord review`"
+
+
+def may_change(run: Run, edit: Edit) -> bool:
+    """A job changes only what it wrote itself, from this user's evidence and not a teammate's."""
+    if run.settings.principles.approve:
+        return False
+    if (key := edit.principle or edit.replaces) is None:
+        return True
+    book = Principles(run.workspace)
+    cited = (outcome for change in book.history(key) for outcome in change.evidence_ids)
+    return book.find(key).owner == "reflectord" and any(map(run.workspace.outcomes.get, cited))
+
+
+def ask(run: Run, edits: Sequence[Edit]) -> None:
+    if edits:
+        book = Principles(run.workspace)
+        propose(run, [_proposal(run, book, edit) for edit in edits])
+
+
+def _proposal(run: Run, book: Principles, edit: Edit) -> Proposal:
+    theme = run.workspace.themes.get(edit.theme or "")
+    old = book.find(key) if (key := edit.principle or edit.replaces) else None
+    statement = edit.draft.statement if edit.draft else ""
+    if old is None:
+        title = f"Adopt: {statement}"
+    elif edit.action == "archive":
+        title = f'{"Confirm deleting" if old.status == "missing" else "Archive"} "{old.name}"'
+    else:
+        title = f'{"Replace" if edit.action == "add" else "Reword"} "{old.name}": {statement}'
+    # The same question may be asked again once the principle has changed since.
+    version = (old.id, old.status, str(len(book.history(old.id)))) if old else ()
+    return Proposal(
+        id=make_id("proposal", edit.action, edit.theme or "", *version),
+        timestamp=run.now,
+        kind="principle",
+        title=title,
+        reason=edit.reason,
+        count=theme.count if theme else 1,
+        edit=edit,
+        outcomes=tuple(item.id for item in theme.evidence) if theme else (),
+    )

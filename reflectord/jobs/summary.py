@@ -1,0 +1,39 @@
+"""Writing and announcing the weekly summary."""
+
+from datetime import timedelta
+from pathlib import Path
+
+from reflectord.jobs.deliver import announce
+from reflectord.jobs.run import Run
+from reflectord.jobs.themes import ranked
+from reflectord.reports.summary import Week, announcement, render_summary
+from reflectord.store.principles import Principles
+
+WEEK = timedelta(days=7)
+
+
+def summary_name(run: Run) -> str:
+    return f"weekly-summaries/{run.now.astimezone(run.settings.schedule.zone):%Y-%m-%d}.md"
+
+
+def summarise(run: Run) -> Path:
+    workspace, book, start = run.workspace, Principles(run.workspace), run.now - WEEK
+    outcomes, zone = workspace.outcomes.all(run.now), run.settings.schedule.zone
+    week = Week(
+        project=workspace.name,
+        start=start.astimezone(zone),
+        end=run.now.astimezone(zone),
+        outcomes=[outcome for outcome in outcomes if outcome.timestamp > start],
+        earlier=[outcome for outcome in outcomes if start - WEEK < outcome.timestamp <= start],
+        total=len(outcomes),
+        activity=[day for day in workspace.activity.all(run.now) if day.timestamp > start and day.turns],
+        themes=ranked(workspace, run.now),
+        # Last week's run may have come a little late, and its changes are not this week's.
+        changes=[change for change in book.history() if start + WEEK / 14 < change.timestamp <= run.now],
+        principles={principle.id: principle for principle in book.all()},
+        proposals=sum(proposal.status == "pending" for proposal in workspace.proposals.all(run.now)),
+        held=workspace.held,
+    )
+    path = workspace.write(summary_name(run), render_summary(week))
+    announce(run, *announcement(week))
+    return path

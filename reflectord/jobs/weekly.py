@@ -1,0 +1,102 @@
+"""The weekly refinement: outcomes become themes, and themes that pass the gates become principles."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+
+from msgspec.structs import replace
+
+from reflectord.jobs.approval import APPROVAL, ask, may_change
+from reflectord.jobs.daily import report_broken_lines
+from reflectord.jobs.learnings import suggest
+from reflectord.jobs.principles import apply_edits, notice_hand_edits
+from reflectord.jobs.publish import publish
+from reflectord.jobs.run import Run
+from reflectord.jobs.summary import summarise
+from reflectord.observe.outcomes import build_outcome
+from reflectord.observe.signals import Reading
+from reflectord.records.outcomes import outcome_id
+from reflectord.records.principles import Edit
+from reflectord.records.themes import Theme
+from reflectord.refine.decide import Decision, decide
+from reflectord.refine.grouping import find_groups
+from reflectord.refine.material import Group, Material
+from reflectord.refine.upkeep import questions
+from reflectord.store.instructions import instruction_files
+from reflectord.store.principles import Principles
+from reflectord.store.turns import TurnTable
+
+# A little under seven days, so that last week's run does not count against this week's.
+_CAP_WINDOW = timedelta(days=6, hours=12)
+
+
+def weekly(run: Run) -> None:
+    Principles(run.workspace).refuse_conflict()
+    notice_hand_edits(run)
+    material = gather(run)
+    run.receipt.read["outcomes"] += len(material.outcomes)
+    groups = find_groups(material, run.embedder)
+    if _enact(run, material, groups):
+        # The themes' standing depends on the principles, so it is judged again beside the new ones.
+        material = gather(run)
+        _enact(run, material, find_groups(material, run.embedder))
+    if not run.workspace.held:  # Another branch's PRINCIPLES.md says nothing about what is missing.
+        ask(run, questions(gather(run), run.embedder))
+    suggest(run)
+    publish(run)
+    report_broken_lines(run, run.workspace.themes, run.workspace.history, run.workspace.learnings)
+    summarise(run)
+    if not run.dry_run:
+        (run.workspace.data / "refined").touch()
+
+
+def gather(run: Run) -> Material:
+    workspace, book = run.workspace, Principles(run.workspace)
+    recent = [
+        change
+        for change in book.history()
+        if change.author == "reflectord" and not change.replaced_by and change.timestamp > run.now - _CAP_WINDOW
+    ]
+    first_run = not (workspace.data / "refined").exists()
+    return Material(
+        now=run.now,
+        settings=run.settings.principles,
+        outcomes=workspace.outcomes.all(run.now),
+        turns=TurnTable(run.cache).all(workspace, until=run.now),
+        principles=book.all(),
+        themes=workspace.themes.all(),
+        instructions=instruction_files(workspace),
+        room=None if first_run else max(run.settings.principles.max_changes - len(recent), 0),
+    )
+
+
+def _enact(run: Run, material: Material, groups: Sequence[Group]) -> bool:
+    """Decide, and write the result. Returns whether a principle changed."""
+    decision = decide(material, groups, run.embedder)
+    allowed = [edit for edit in decision.edits if may_change(run, edit)]
+    asked = [edit for edit in decision.edits if edit not in allowed]
+    _keep_recognised(run, material, decision.themes)
+    _save_themes(run, decision, asked)
+    ask(run, asked)
+    changes = apply_edits(run, allowed, "reflectord")
+    run.receipt.changed["principles"] += len(changes)
+    return bool(changes)
+
+
+def _keep_recognised(run: Run, material: Material, themes: Sequence[Theme]) -> None:
+    """A turn that was only recognised beside a firm theme becomes an outcome, and so outlives its transcript."""
+    turns = {outcome_id(turn.key): turn for turn in material.turns}
+    firm = (theme for theme in themes if theme.principle or not (theme.held or theme.gates.failed()))
+    added = run.workspace.outcomes.add(
+        build_outcome(turns[item.id], Reading(quality="instruction", lesson=item.quote), "theme")
+        for theme in firm
+        for item in theme.evidence
+        if item.id in turns and run.workspace.outcomes.get(item.id) is None
+    )
+    run.receipt.changed["outcomes"] += len(added)
+
+
+def _save_themes(run: Run, decision: Decision, asked: Sequence[Edit]) -> None:
+    log, waiting = run.workspace.themes, {edit.theme for edit in asked if edit.action == "add"}
+    themes = [replace(theme, held=APPROVAL) if theme.id in waiting else theme for theme in decision.themes]
+    log.save(themes, revive=True)
+    log.remove({theme.id for theme in log.all()} - {theme.id for theme in themes})
