@@ -33,7 +33,7 @@ class VectorCache(Protocol):
 class Embedder:
     def __init__(self, cache: VectorCache | None = None, progress: Callable[[int, int], None] | None = None) -> None:
         """Find or download the model. It is loaded only once a text is missing from the cache."""
-        self._weights, self._vocabulary = _fetch()
+        self._weights, self._vocabulary = model_files()
         self._cache, self._progress = cache, progress
         self._known: dict[str, bytes] = {}
 
@@ -82,7 +82,7 @@ class Embedder:
         return onnxruntime.InferenceSession(self._weights, options, providers=["CPUExecutionProvider"]), tokenizer
 
 
-def _fetch() -> list[str]:
+def model_files() -> list[str]:
     from importlib.util import find_spec
 
     if not all(find_spec(name) for name in ("huggingface_hub", "onnxruntime", "tokenizers")):

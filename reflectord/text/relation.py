@@ -1,13 +1,24 @@
 """Whether two rules say the same, the opposite, or different things."""
 
 from collections.abc import Sequence
+from difflib import SequenceMatcher
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from reflectord.records.themes import Relation
-from reflectord.text.stance import stance
+from reflectord.text.direction import clashes, opposed, position
+from reflectord.text.lexicon import gloss, lexicon, meanings
+from reflectord.text.stance import LONGEST, stance
+from reflectord.text.weights import Features, likelihoods
+from reflectord.text.words import is_cjk, stem, tokens
 
 if TYPE_CHECKING:
     from reflectord.text.embedding import Embedder
+
+__all__ = ["Match", "opposed", "pair_features", "relate"]
+
+_NEAR = 0.3  # Texts that are further apart than this are not looked at more closely.
+_SAME = 0.55  # Above even odds: a wrong duplicate hides a rule, while a missed one only repeats it.
 
 
 class Match(NamedTuple):
@@ -17,19 +28,109 @@ class Match(NamedTuple):
 
 def relate(candidate: str, existing: Sequence[str], embedder: "Embedder | None") -> list[Match]:
     """One match for each existing text, in order."""
-    mine = stance(candidate).topic
-    topics = [stance(text).topic for text in existing]
-    scores = [len(mine & topic) / (len(mine | topic) or 1) for topic in topics]
+    mine = position(candidate).topic
+    topics = [position(text).topic for text in existing]
+    scores = [2 * len(mine & topic) / (len(mine) + len(topic) or 1) for topic in topics]
     if embedder and existing:
-        vectors = embedder.embed([candidate, *existing])
-        scores = [max(pair) for pair in zip(scores, (vectors[1:] @ vectors[0]).tolist(), strict=True)]
+        vectors = embedder.embed([_readable(text) for text in (candidate, *existing)])
+        scores = [min(max(pair), 1.0) for pair in zip(scores, (vectors[1:] @ vectors[0]).tolist(), strict=True)]
     return [
-        Match("opposite" if opposed(candidate, text) else "duplicate" if score >= 0.7 else "distinct", score)
+        Match("duplicate", 1.0)
+        if _words(candidate) == _words(text) != ()
+        else Match(_relation(candidate, text, embedder) if score >= _NEAR else "distinct", score)
         for text, score in zip(existing, scores, strict=True)
     ]
 
 
-def opposed(one: str, other: str) -> bool:
-    """Whether following one rule would break the other."""
-    a, b = stance(one), stance(other)
-    return any(bool(x.unwanted) and x.unwanted - {"use"} <= y.wanted for x, y in ((a, b), (b, a)))
+def _relation(one: str, other: str, embedder: "Embedder | None") -> Relation:
+    if opposed(one, other):
+        return "opposite"
+    a, b = position(one), position(other)
+    if clashes(one, other) or not a.topic or not b.topic:
+        return "distinct"
+    if a.topic == b.topic:
+        return "duplicate"
+    if not a.topic & b.topic and (_foreign(one) or _foreign(other)):
+        return "distinct"  # The model reads English: to it, all text in another script looks alike.
+    model = "pairs-semantic" if embedder else "pairs-lexical"
+    same = likelihoods(model, pair_features(one, other, embedder))["duplicate"]
+    return "duplicate" if same >= _SAME else "distinct"
+
+
+def pair_features(one: str, other: str, embedder: "Embedder | None") -> Features:
+    """Similarity alone misleads: two rules cut from one pattern are closer than a rule and its paraphrase.
+
+    So most of these ask about what the two do not share. They are the same whichever text comes first.
+    """
+    one, other = sorted((one, other))
+    a, b = position(one), position(other)
+    shared = a.topic & b.topic
+    less, more = sorted(len(shared) / (len(side.topic) or 1) for side in (a, b))
+    own = sorted(len(side.topic - shared - lexicon().generic) for side in (a, b))
+    diff = SequenceMatcher(None, _words(one), _words(other), autojunk=False)
+    features = {
+        "bias": 1.0,
+        "least covered": less,
+        "most covered": more,
+        "one within the other": own[0] == 0,
+        "nothing but generic words apart": own[1] == 0,
+        "both add something": min(own[0], 3) / 3,
+        "same pattern": diff.ratio() * (own[0] > 0),
+        "same opening": _words(one)[:1] == _words(other)[:1] and own[0] > 0,
+        "said from the other side": stance(one).forbids != stance(other).forbids,
+        "same refusal": any(x & y for x in a.bans for y in b.bans),
+        "names the alternative": any(x.bans and x.wanted and not y.bans for x, y in ((a, b), (b, a))),
+        "other action": bool(a.heads and b.heads and not a.heads & b.topic and not b.heads & a.topic),
+        "other scope": bool(a.scope - shared and b.scope - shared),
+        "other script": _foreign(one) != _foreign(other),
+        "unread": _foreign(one) and _foreign(other) and own[0] > 0,
+    }
+    return {name: float(value) for name, value in features.items()} | (
+        _closeness(one, other, embedder) if embedder else {}
+    )
+
+
+def _closeness(one: str, other: str, embedder: "Embedder") -> Features:
+    """How near the whole texts are, and how well each one's own words are echoed in the other."""
+    a, b = (
+        {meaning: word for meaning, word in meanings(text[:LONGEST]).items() if not is_cjk(word)} or {"": ""}
+        for text in (one, other)
+    )
+    own = [" ".join(word for meaning, word in x.items() if meaning not in y) for x, y in ((a, b), (b, a))]
+    whole = embedder.embed([_readable(one), _readable(other)])
+    mine, theirs = embedder.embed(list(a.values())), embedder.embed(list(b.values()))
+    grid = mine @ theirs.T
+    for row, meaning in enumerate(a):
+        if meaning in b:
+            grid[row, list(b).index(meaning)] = 1.0
+    echoes = sorted((grid.max(axis=1), grid.max(axis=0)), key=lambda echo: float(echo.mean()))
+    # A word of one text that the other, taken whole, has nothing to do with.
+    strays = sorted(float(fit.min()) for fit in (mine @ whole[1], theirs @ whole[0]))
+    rests = [x[[meaning not in shared for meaning in y]].sum(axis=0) for x, y, shared in ((mine, a, b), (theirs, b, a))]
+    size = float((rests[0] @ rests[0]) * (rests[1] @ rests[1])) ** 0.5
+    return {
+        "cosine": 2 * float(whole[0] @ whole[1]),
+        "worse echo": 2 * float(echoes[0].mean()),
+        "better echo": 2 * float(echoes[1].mean()),
+        "weakest echo": 2 * max(float(echo.min()) for echo in echoes),
+        "worse stray": 3 * strays[0],
+        "better stray": 3 * strays[1],
+        "rests alike": 2 * float(rests[0] @ rests[1]) / size if all(own) and size else 1.2,
+    }
+
+
+@lru_cache(maxsize=16384)
+def _words(text: str) -> tuple[str, ...]:
+    return tuple(stem(token) for token in tokens(text[:LONGEST]))
+
+
+def _foreign(text: str) -> bool:
+    return any(word[0] >= "\u0370" for word in _words(text))
+
+
+@lru_cache(maxsize=16384)
+def _readable(text: str) -> str:
+    """What the model is given, since it reads only English."""
+    if not _foreign(text):
+        return text
+    return " ".join(word for word in tokens(gloss(text[:LONGEST])) if word[0] < "\u0370") or text

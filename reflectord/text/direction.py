@@ -1,0 +1,146 @@
+"""Whether following one rule would break another. An exception with a narrower scope breaks nothing."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from reflectord.text.lexicon import lexicon, meanings
+from reflectord.text.stance import Phrase, stance
+
+Meanings = frozenset[str]
+
+_SCOPE = re.compile(r"\b(?:for|in|on|inside|within|under|during)\b")
+_PERMISSION = frozenset({"ask"})
+_REMOVAL = frozenset({"remov"})
+
+
+class Position(NamedTuple):
+    """A stance, in meanings."""
+
+    topic: Meanings
+    wanted: Meanings
+    bans: tuple[Meanings, ...]  # One for each thing refused.
+    scope: Meanings  # Where or when it applies.
+    conditions: Meanings
+    heads: Meanings  # The first meaning of each wanted phrase: mostly its verb.
+    order: tuple[Meanings, Meanings] | None
+    steps: tuple[str, ...]  # The parts of "commit and push", which are opposed one at a time.
+
+
+@lru_cache(maxsize=16384)
+def position(text: str) -> Position:
+    read = stance(text)
+
+    def of(phrases: list[Phrase]) -> Meanings:
+        return frozenset(meaning for phrase in phrases for meaning in meanings(phrase.text))
+
+    held = {phrase.clause for phrase in read.phrases if phrase.marker == "once"}
+    wanted = [phrase for phrase in read.phrases if phrase.role == "wanted" and phrase.clause not in held]
+    refused = [phrase for phrase in read.phrases if phrase.role == "unwanted"]
+    conditions = [phrase for phrase in read.phrases if phrase.role == "condition"]
+    places = (meanings(part) for phrase in wanted + refused for part in _SCOPE.split(phrase.text)[1:])
+    return Position(
+        topic=of(list(read.phrases)),
+        wanted=of(wanted) - of(refused),
+        bans=tuple(ban for phrase in refused if (ban := of([phrase]) - of(wanted))),
+        scope=of([phrase for phrase in conditions if phrase.marker == "when"]).union(*places),
+        conditions=of([phrase for phrase in conditions if phrase.marker != "why"]),
+        heads=frozenset(head for phrase in wanted for head in meanings(phrase.text.partition(" ")[0])),
+        order=(frozenset(meanings(read.order[0])), frozenset(meanings(read.order[1]))) if read.order else None,
+        steps=tuple(wanted[0].text.split(" and ")) if len(read.phrases) == len(wanted) == 1 else (),
+    )
+
+
+def opposed(one: str, other: str) -> bool:
+    a, b = position(one), position(other)
+    if a.order and b.order:
+        straight = min(_share(a.order[0], b.order[0]), _share(a.order[1], b.order[1]))
+        crossed = min(_share(a.order[0], b.order[1]), _share(a.order[1], b.order[0]))
+        if straight or crossed:
+            return crossed > max(straight, 0.5) or _competing(a, b)
+    return (
+        _swapped(a, b)
+        or _competing(a, b)
+        or any(_forbids(x, y) or _skips(x, y) or _removes(x, y) for x, y in ((a, b), (b, a)))
+        or any(_forbids(x, position(step)) for x, y in ((a, b), (b, a)) if len(y.steps) > 1 for step in y.steps)
+    )
+
+
+def clashes(one: str, other: str) -> bool:
+    """Whether one wants all that the other refuses, in any scope. Such rules are never the same rule."""
+    a, b = position(one), position(other)
+    if a.order and b.order:
+        return False
+    return any(ban <= y.wanted and not y.wanted & _REMOVAL for x, y in ((a, b), (b, a)) for ban in x.bans)
+
+
+def _share(a: Meanings, b: Meanings) -> float:
+    return len(a & b) / (min(len(a), len(b)) or 1)
+
+
+def _extra(of: Position, beside: Position) -> Meanings:
+    return of.topic - beside.topic - lexicon().generic
+
+
+def _same_scope(a: Position, b: Position, apart_from: Meanings = frozenset()) -> bool:
+    return not (a.scope & _extra(a, b) | b.scope & _extra(b, a)) - apart_from
+
+
+def _swapped(a: Position, b: Position) -> bool:
+    """X rather than Y, against Y rather than X."""
+    crossed = all(any(_share(ban, y.wanted) > 0.5 for ban in x.bans) for x, y in ((a, b), (b, a)))
+    return crossed and _same_scope(a, b)
+
+
+def _forbids(a: Position, b: Position) -> bool:
+    """`a` refuses just what `b` asks for."""
+    extra = _extra(b, a)
+    if not _same_scope(a, b) or extra & b.heads or a.conditions & _extra(a, b) - _PERMISSION:
+        return False
+    if b.wanted & _REMOVAL - a.topic or (b.wanted | b.conditions) & a.conditions & _PERMISSION:
+        return False
+    refused_too = frozenset().union(*b.bans)
+    return any(
+        ban & b.wanted
+        and not ban & refused_too
+        and ban - lexicon().generic <= b.topic
+        and len(extra - b.conditions - refused_too - _PERMISSION) <= len(ban & b.topic) // 2
+        and (not extra & b.conditions or bool(b.order and ban & b.heads))
+        for ban in a.bans
+    )
+
+
+def _skips(a: Position, b: Position) -> bool:
+    """`a` puts a step first, and `b` goes ahead without it."""
+    if not a.order:
+        return False
+    first, then = a.order
+    return _share(then, b.wanted) > 0.5 and any(_share(first, ban) > 0.5 for ban in b.bans) and _same_scope(a, b)
+
+
+def _removes(a: Position, b: Position) -> bool:
+    """`a` takes away what `b` keeps or adds."""
+    rest = a.topic - _REMOVAL
+    return bool(a.wanted & _REMOVAL and not a.bans and not b.bans and rest) and rest == b.topic
+
+
+def _competing(a: Position, b: Position) -> bool:
+    """One question, answered with values that exclude each other."""
+    mine, theirs = a.wanted - b.wanted, b.wanted - a.wanted
+    if not mine or not theirs:
+        return False
+    known = lexicon()
+    numbers = frozenset(meaning for meaning in mine | theirs if meaning.isdigit())
+    negated = [
+        frozenset({word, prefix + word})
+        for word in mine | theirs
+        for prefix in ("un", "non", "in", "im", "dis", "de")
+        if prefix + word in mine | theirs
+    ]
+    for values in (*known.scales, *known.rivals, numbers, *negated):
+        if mine & values and theirs & values and _same_scope(a, b, apart_from=values):
+            fewer, more = sorted((len(_extra(a, b) - values), len(_extra(b, a) - values)))
+            shared = len(a.topic & b.topic - values)
+            if fewer == 0 and more <= (2 if values in known.rivals else shared // 2):
+                return True
+    return False
