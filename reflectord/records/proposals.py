@@ -1,5 +1,6 @@
 """Changes that wait for the user: `proposals.jsonl`."""
 
+from datetime import datetime
 from typing import Literal
 
 from reflectord.records.base import Record
@@ -15,7 +16,12 @@ class Proposal(Record, frozen=True, kw_only=True):
     title: str
     reason: str = ""
     count: int = 1  # How often it came up.
-    status: Literal["pending", "accepted", "rejected", "expired"] = "pending"
+    # `covered`: a learning or a principle says it already, so there is nothing to ask.
+    status: Literal["pending", "accepted", "rejected", "expired", "covered"] = "pending"
     learning: Learning | None = None
     edit: Edit | None = None
     outcomes: tuple[str, ...] = ()  # The ids of the outcomes behind it.
+    latest: datetime | None = None  # When it last came up, if after `timestamp`. It expires counting from then.
+    replaces: str = ""  # The id of a learning that it contradicts, and that accepting it retires.
+    members: tuple[str, ...] = ()  # The ids of the learnings behind a skill.
+    untold: bool = False  # `auto` accepted it, and the user has not been shown that yet.

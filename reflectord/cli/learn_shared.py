@@ -1,0 +1,100 @@
+"""What the commands about learnings share: showing one, and asking about it."""
+
+import contextlib
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import typer
+
+from reflectord.cli.options import open_run
+from reflectord.cli.output import remark, say
+from reflectord.errors import InputError
+from reflectord.records.learnings import Learning
+from reflectord.text.plain import printable
+
+if TYPE_CHECKING:
+    from reflectord.jobs.run import Run
+
+
+@contextlib.contextmanager
+def open_learnings(root: Path | None, **options: Any) -> Iterator["Run"]:
+    """As `open_run`, and afterwards says what could not be read or written."""
+    with open_run(root, **options) as run:
+        yield run
+        for problem in run.workspace.learnings.problems:
+            remark(f"skipped {problem}")
+        for text in run.receipt.attention:
+            remark(text)
+        if run.dry_run:
+            remark("Dry run: nothing was written.")
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def show(learning: Learning, label: str = "", *, full: bool = False, indent: int = 0) -> None:
+    say(
+        (label or learning.shown_id, "cyan"),
+        (f" [{learning.type}] ", "dim"),
+        one_line(learning.learning),
+        indent=indent,
+    )
+    details = {"Context": learning.context, "Action": learning.action}
+    if full:
+        details |= {
+            "Task": learning.task,
+            "Category": learning.category,
+            "Skill": learning.skill or "",
+            "Triggers": ", ".join(learning.apply_when.keywords),
+            "Task types": ", ".join(learning.apply_when.task_types),
+            "Seen": ", ".join(f"{seen.timestamp:%Y-%m-%d}" for seen in learning.seen),
+        }
+    for name, value in details.items():
+        if value:
+            say((f"{name}: ", "dim"), one_line(value), indent=indent + 2)
+
+
+def ask(prompt: str) -> str:
+    """A line from the person. The end of input stops the command, as Ctrl-C does."""
+    try:
+        return input(printable(prompt)).strip()
+    except EOFError:
+        raise typer.Abort from None
+
+
+def choose(*options: str, default: str, question: str = "") -> str:
+    """One of the options, by its first letter or more. Enter gives the default, which should be the harmless one."""
+    listed = ", ".join(f"[{option[0]}]{option[1:]}" for option in options)
+    while answer := ask(f"{question} {listed} (Enter: {default}): ".lstrip()).lower():
+        if chosen := next((option for option in options if option.startswith(answer)), None):
+            return chosen
+    return default
+
+
+def edited(learning: Learning) -> dict[str, Any]:
+    """Ask for each field in turn; returns those that changed."""
+    from reflectord.learnings.notes import checked_name, clean, parse_type
+
+    say(("Enter keeps a value; a single - empties it.", "dim"), indent=2)
+    changes: dict[str, Any] = {}
+    for name in ("learning", "context", "action", "type", "category"):
+        while answer := ask(f"  {name.capitalize()} [{one_line(getattr(learning, name))}]: "):
+            try:
+                if name == "type":
+                    changes["kind"], changes["confidence"] = parse_type(answer)
+                elif name == "category":
+                    changes[name] = checked_name(answer, name)
+                elif answer != "-" or name != "learning":
+                    changes[name] = "" if answer == "-" else clean(answer)
+                break
+            except InputError as error:
+                say((str(error), "yellow"), indent=2)
+    return changes
+
+
+def wants_json(as_json: bool) -> bool:
+    """For the commands that print only JSON in Taku: its scripts get the same without a flag."""
+    return as_json or not sys.stdout.isatty()

@@ -1,0 +1,141 @@
+"""Changing learnings, on the user's word. Every change ends by publishing."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from msgspec.structs import replace
+
+from reflectord.errors import InputError, ReflectordError
+from reflectord.jobs import learnings_files as files
+from reflectord.jobs.run import Run
+from reflectord.learnings import notes, proposing, pruning
+from reflectord.learnings.lookalikes import Lookalike, Lookalikes
+from reflectord.records.base import make_id
+from reflectord.records.learnings import Learning
+from reflectord.store.workspace import Workspace
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Added:
+    learning: Learning
+    new: bool  # False if these very words were kept already, and are now confirmed.
+
+
+def active(run: Run) -> list[Learning]:
+    return [item for item in run.workspace.learnings.all(until=run.now) if item.status == "active"]
+
+
+def find(run: Run, wanted: str) -> Learning:
+    return notes.find(run.workspace.learnings.all(), wanted)
+
+
+def globally(run: Run) -> Run:
+    """The same run, writing to what applies in every project. The caller closes it."""
+    return Run(Workspace.global_(dry_run=run.dry_run), run.settings, run.now, progress=run.progress)
+
+
+def performed(run: Run, name: str, job: Callable[[Run], T]) -> T:
+    """The result of a job that leaves a receipt; a failure is raised."""
+    results: list[T] = []
+    receipt = run.perform(name, lambda run: results.append(job(run)))
+    if not results:
+        raise ReflectordError(receipt.reason)
+    return results[-1]
+
+
+def published(run: Run) -> None:
+    from reflectord.jobs.publish import publish  # It imports the rendering in turn.
+
+    publish(run)
+
+
+def lookalikes(run: Run, learning: Learning) -> list[Lookalike[Learning]]:
+    """The other learnings that it repeats or contradicts."""
+    others = [item for item in active(run) if notes.identity(item) != notes.identity(learning)]
+    others = [item for item in others if item.id != learning.id]
+    if not others:
+        return []
+    return Lookalikes(run.embedder, ((item.learning, item) for item in others)).like(learning.learning)
+
+
+def add(run: Run, learning: Learning, *, replacing: Sequence[Learning] = ()) -> Added:
+    """Keep a learning as the user wrote it."""
+    log = run.workspace.learnings
+    with run.exclusive():
+        same = next((item for item in log.all() if notes.identity(item) == learning.id), None)
+        while not same and log.get(learning.id):  # The learning that began with these words has been reworded.
+            learning = replace(learning, id=make_id(learning.id))
+        result = notes.with_context(same, learning) if same else learning
+        log.save([result], revive=True)
+        remove(run, [item for item in replacing if item.id != result.id])
+    return Added(result, new=same is None)
+
+
+def keep(
+    run: Run, learnings: Iterable[Learning], *, retiring: Iterable[str] = (), revive: bool = True
+) -> list[Learning]:
+    """Save drafts. One whose id is there already confirms that learning, and leaves its words alone."""
+    log = run.workspace.learnings
+    with run.exclusive():
+        result: dict[str, Learning] = {}
+        for new in learnings:
+            old = result.get(new.id) or log.get(new.id)
+            result[new.id] = notes.merged(old, new) if old else new
+        if changed := log.save(result.values(), revive=revive):
+            run.receipt.changed["learnings"] += len(changed)
+        log.save(replace(old, status="superseded") for key in retiring if key not in result and (old := log.get(key)))
+        published(run)
+    return [saved for key in result if (saved := log.get(key))]
+
+
+def update(run: Run, learning: Learning, **changes: Any) -> Learning:
+    """The id stays. An update also counts as the user vouching for it."""
+    with run.exclusive():
+        changed = notes.revised(find(run, learning.id), kept=run.now, **changes)
+        run.workspace.learnings.save([changed])
+        published(run)
+    return changed
+
+
+def remove(run: Run, learnings: Sequence[Learning]) -> None:
+    ids = {item.id for item in learnings}
+    with run.exclusive():
+        if ids:
+            run.workspace.learnings.remove(ids)
+            _settle(run, ids, ("learning", "promotion", "global"), "rejected")
+        published(run)
+
+
+def prune_candidates(run: Run, days: int) -> list[pruning.Candidate]:
+    workspace = run.workspace
+    learnings = proposing.with_sightings(workspace.learnings.all(until=run.now), workspace.proposals.all())
+    return list(pruning.candidates(learnings, workspace.activity.all(until=run.now), run.now, days))
+
+
+def promote(run: Run, learning: Learning, target: str | None = None) -> files.Place:
+    """Write it into our block of AGENTS.md, else of CLAUDE.md. Only a file that is named is ever created."""
+    places = files.instruction_files(run.workspace)
+    name = files.instruction_name(target) if target else files.promotion_target(run.workspace)
+    if name is None:
+        raise InputError("there is no AGENTS.md or CLAUDE.md; create one, or use `learn promote ID --to AGENTS.md`")
+    name = next(other for other in places if places[other].path.resolve() == places[name].path.resolve())
+    log = run.workspace.learnings
+    with run.exclusive():
+        promoted = replace(log.get(learning.id) or learning, promoted=name, status="active")
+        others = [item for item in log.all() if item.id != learning.id and item.status == "active"]
+        files.render_promoted(places[name], name, [*others, promoted], create=True)
+        log.save([promoted], revive=True)
+        _settle(run, {learning.id}, ("promotion",), "accepted")
+        published(run)
+    return places[name]
+
+
+def _settle(run: Run, ids: set[str], kinds: tuple[str, ...], status: str) -> None:
+    """A command has answered what these proposals ask."""
+    log = run.workspace.proposals
+    asking = [item for item in log.all() if item.status == "pending" and item.kind in kinds]
+    if answered := [item for item in asking if item.learning and item.learning.id in ids]:
+        log.save(replace(item, status=status) for item in answered)

@@ -1,0 +1,143 @@
+"""The files that follow the learnings: one for each category, skills' MEMORY.md, and the promoted block."""
+
+import os
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from reflectord.errors import InputError, ReflectordError
+from reflectord.jobs.run import Run
+from reflectord.learnings.notes import slug, wording
+from reflectord.records.learnings import RANK, Learning
+from reflectord.store import blocks
+from reflectord.store.workspace import Workspace
+
+RENDERED = "<!-- Rendered by reflectord"
+MEMORY_BLOCK, PROMOTED_BLOCK = "memory", "promoted"
+INSTRUCTION_FILES = ("AGENTS.md", "CLAUDE.md")
+
+
+@dataclass(frozen=True)
+class Place:
+    """A file or folder of the user's, and the door through which it is written."""
+
+    door: Workspace
+    path: Path
+
+
+def is_global(workspace: Workspace) -> bool:
+    return workspace.root == Workspace.global_().root
+
+
+def _agent_home(variable: str, default: str) -> Path:
+    return Path(os.environ.get(variable) or Path.home() / default).expanduser()
+
+
+def _place(workspace: Workspace, path: Path) -> Place:
+    """A link in the user's home is their own, as with dotfiles; one in a project may be a stranger's."""
+    return Place(Workspace(path.resolve().parent, workspace.dry_run) if is_global(workspace) else workspace, path)
+
+
+def instruction_files(workspace: Workspace) -> dict[str, Place]:
+    """AGENTS.md and CLAUDE.md, whether or not they exist: the project's, or the user's own."""
+    folders = (workspace.root, workspace.root)
+    if is_global(workspace):
+        folders = (_agent_home("CODEX_HOME", ".codex"), _agent_home("CLAUDE_CONFIG_DIR", ".claude"))
+    return {name: _place(workspace, folder / name) for name, folder in zip(INSTRUCTION_FILES, folders, strict=True)}
+
+
+def instruction_name(given: str) -> str:
+    name = next((name for name in INSTRUCTION_FILES if name.lower() == given.strip().lower()), None)
+    if name is None:
+        raise InputError(f"{given!r} is not an instruction file; choose {' or '.join(INSTRUCTION_FILES)}")
+    return name
+
+
+def promotion_target(workspace: Workspace) -> str | None:
+    return next((name for name, place in instruction_files(workspace).items() if place.path.is_file()), None)
+
+
+def skill_folders(workspace: Workspace) -> list[Path]:
+    """Where skills are installed. A new one goes into the first."""
+    if is_global(workspace):
+        own = [
+            _agent_home("CLAUDE_CONFIG_DIR", ".claude"),
+            Path.home() / ".agents",
+            _agent_home("CODEX_HOME", ".codex"),
+        ]
+    else:
+        own = [workspace.root / name for name in (".claude", ".agents", ".codex", ".opencode", "")]
+    return [folder / "skills" for folder in own]
+
+
+def installed_skills(workspace: Workspace) -> dict[str, Place]:
+    found: dict[str, Place] = {}
+    for folder in skill_folders(workspace):
+        for file in sorted(folder.glob("*/SKILL.md")):
+            found.setdefault(slug(file.parent.name), _place(workspace, file.parent))
+    return found
+
+
+def render_categories(workspace: Workspace, learnings: Sequence[Learning]) -> None:
+    by_file: dict[str, list[Learning]] = defaultdict(list)
+    for item in _best_first(learnings):
+        by_file[slug(item.category) or "general"].append(item)
+    for category, members in by_file.items():
+        workspace.write(f"learnings/{category}.md", _render("learnings.md", category=category, learnings=members))
+    if workspace.dry_run or workspace.held:
+        return
+    for path in workspace.path("learnings").glob("*.md"):
+        if path.stem not in by_file and not path.is_symlink() and RENDERED in workspace.read(path).text[:300]:
+            path.unlink()
+
+
+def render_skill_memory(run: Run, learnings: Sequence[Learning]) -> None:
+    for name, skill in installed_skills(run.workspace).items():
+        path = skill.path / "MEMORY.md"
+        routed = [item for item in learnings if item.skill and slug(item.skill) == name]
+        try:
+            # What was imported from this very file is in it already.
+            written = wording(blocks.outside_block(skill.door, path, MEMORY_BLOCK))
+            if fresh := [item for item in _best_first(routed) if wording(item.learning) not in written]:
+                blocks.write_block(skill.door, path, MEMORY_BLOCK, _render("skill_memory.md", learnings=fresh))
+            else:
+                blocks.remove_block(skill.door, path, MEMORY_BLOCK, delete_empty=True)
+        except ReflectordError as error:
+            if routed:
+                run.receipt.alert(str(error))
+
+
+def render_promoted(place: Place, name: str, learnings: Sequence[Learning], *, create: bool = False) -> None:
+    """Only `learn promote` creates the block, so one that the user deleted stays deleted."""
+    if not create and blocks.read_block(place.door, place.path, PROMOTED_BLOCK) is None:
+        return
+    if carried := [item for item in learnings if item.promoted == name]:
+        blocks.write_block(place.door, place.path, PROMOTED_BLOCK, _render("promoted.md", learnings=carried))
+    else:
+        blocks.remove_block(place.door, place.path, PROMOTED_BLOCK)
+
+
+def refresh_promoted(run: Run, learnings: Sequence[Learning]) -> None:
+    for name, place in distinct_files(instruction_files(run.workspace)).items():
+        try:
+            render_promoted(place, name, learnings)
+        except ReflectordError as error:
+            if any(item.promoted == name for item in learnings):
+                run.receipt.alert(str(error))
+
+
+def distinct_files(places: dict[str, Place]) -> dict[str, Place]:
+    """CLAUDE.md is often a link to AGENTS.md."""
+    first: dict[Path, str] = {}
+    return {name: place for name, place in places.items() if first.setdefault(place.path.resolve(), name) == name}
+
+
+def _best_first(learnings: Sequence[Learning]) -> list[Learning]:
+    return sorted(learnings, key=lambda item: -RANK[item.confidence])
+
+
+def _render(template: str, **variables: object) -> str:
+    from reflectord.reports.templates import render
+
+    return render(template, **variables)

@@ -1,0 +1,153 @@
+"""Making a learning, naming it, and merging two that say the same."""
+
+import re
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from typing import Any, cast, get_args
+
+from msgspec.structs import replace
+
+from reflectord.errors import InputError
+from reflectord.records.base import make_id
+from reflectord.records.learnings import RANK, ApplyWhen, Confidence, Kind, Learning, Sighting
+from reflectord.text.plain import printable
+from reflectord.text.redact import redact
+
+MAX_FIELD = 10_000  # Characters.
+MAX_SIGHTINGS = 50
+_TEXT_FIELDS = ("learning", "context", "action", "task")
+
+
+def clean(text: str, name: str = "the text") -> str:
+    """Where a learning's words enter."""
+    if len(text) > MAX_FIELD:
+        raise InputError(f"{name} is longer than {MAX_FIELD:,} characters; a learning is a short note")
+    return redact(printable(text)).strip()
+
+
+def wording(text: str) -> str:
+    """The text without what makes no difference to it: letter case, spacing, closing punctuation."""
+    return " ".join(text.casefold().split()).rstrip(".!。！ ")
+
+
+def identity(learning: Learning) -> str:
+    """The same words give the same id, on any machine. Unrelated struggles may share a lesson, but not a cause."""
+    cause = learning.context if learning.trigger else ""
+    return make_id("learning", wording(learning.learning), wording(learning.action), wording(cause))
+
+
+def note(text: str, when: datetime, origin: str, **fields: Any) -> Learning:
+    """A new learning, seen once. `fields` are the record's own."""
+    blank = Learning(id="", timestamp=when, learning="", seen=(Sighting(origin=origin, timestamp=when),))
+    made = revised(blank, learning=text, **fields)
+    return replace(made, id=identity(made))
+
+
+def revised(old: Learning, /, **fields: Any) -> Learning:
+    fields |= {name: clean(fields[name], f"the {name}") for name in _TEXT_FIELDS if name in fields}
+    if fields.get("learning") == "":
+        raise InputError("a learning needs some text")
+    return replace(old, **fields)
+
+
+def parse_type(text: str) -> tuple[Kind, Confidence]:
+    kind, _, confidence = (part.strip() for part in text.lower().partition("/"))
+    if kind not in get_args(Kind) or confidence not in RANK:
+        raise InputError(
+            f"{text!r} is not a type; write pattern, pitfall, preference or discovery, then /high, /medium or /low"
+        )
+    return cast(Kind, kind), confidence
+
+
+def words(items: str | Iterable[str]) -> tuple[str, ...]:
+    """A comma list, or a list: each item once, as it was first spelt."""
+    found: dict[str, str] = {}
+    for item in re.split("[,，、]", items) if isinstance(items, str) else items:
+        if word := clean(item, "a keyword"):
+            found.setdefault(word.casefold(), word)
+    return tuple(found.values())
+
+
+def slug(name: str) -> str:
+    """A name that is safe for a file or a folder; empty if nothing of it is left."""
+    return "-".join(re.findall(r"[^\W_]+", name.lower()))[:60].strip("-")
+
+
+def checked_name(name: str, what: str) -> str:
+    """A category or skill name as the user gave it. One that looks like a path is refused, not mended."""
+    if re.search(r"[/\\]|\.\.", name) or not slug(name):
+        raise InputError(f"{name!r} cannot name a {what}; use letters, digits and hyphens")
+    return slug(name)
+
+
+def sightings(*groups: Iterable[Sighting]) -> tuple[Sighting, ...]:
+    """Each origin once a day, oldest first. Past the limit, the first and the latest are kept."""
+    ordered = sorted((seen for group in groups for seen in group), key=lambda seen: (seen.timestamp, seen.origin))
+    once: dict[object, Sighting] = {}
+    for seen in ordered:
+        once.setdefault((seen.origin, seen.timestamp.date()), seen)
+    kept = list(once.values())
+    return tuple(kept[:1] + kept[1:][1 - MAX_SIGHTINGS :])
+
+
+def merged(old: Learning, new: Learning) -> Learning:
+    """`old`, confirmed by `new`: its own words stay, and what it lacked is filled in."""
+    old_ids = [name for name in dict.fromkeys((*old.aliases, new.old_id, *new.aliases)) if name and name != old.old_id]
+    return replace(
+        old,
+        confidence=max(old.confidence, new.confidence, key=RANK.__getitem__),
+        context=old.context or new.context,
+        action=old.action or new.action,
+        skill=old.skill or new.skill,
+        status="active" if new.status == "active" else old.status,
+        apply_when=ApplyWhen(
+            task_types=words(old.apply_when.task_types + new.apply_when.task_types),
+            keywords=words(old.apply_when.keywords + new.apply_when.keywords),
+        ),
+        aliases=tuple(old_ids),
+        seen=sightings(old.seen, new.seen),
+    )
+
+
+def with_context(old: Learning, new: Learning) -> Learning:
+    """As `merged`, for words that the user wrote: a second context is kept beside the first."""
+    both = merged(old, new)
+    if wording(new.context) in wording(both.context) or len(both.context + new.context) > MAX_FIELD:
+        return both
+    return replace(both, context=f"{both.context}; {new.context}")
+
+
+def find(learnings: Sequence[Learning], wanted: str) -> Learning:
+    """By its id, an old id, or the start of either."""
+    key = wanted.strip().casefold()
+    names = [(item, [name.casefold() for name in (item.id, item.old_id, *item.aliases)]) for item in learnings]
+    found = (
+        [item for item in learnings if item.shown_id.casefold() == key]
+        or [item for item, own in names if key and key in own]
+        or [item for item, own in names if len(key) >= 4 and any(name.startswith(key) for name in own)]
+    )
+    if not found:
+        raise InputError(f"there is no learning {wanted!r}; `reflectord learn list` shows the ids")
+    if len(found) > 1:
+        raise InputError(f"{wanted!r} fits several learnings; use one of {', '.join(item.id for item in found[:5])}")
+    return found[0]
+
+
+def entry(learning: Learning) -> dict[str, object]:
+    """A learning as commands print it. The first eight keys are Taku's."""
+    when = learning.apply_when
+    return {
+        "id": learning.shown_id,
+        "timestamp": learning.timestamp.replace(microsecond=0),
+        "type": learning.type,
+        "context": learning.context,
+        "learning": learning.learning,
+        "action": learning.action,
+        "apply_when": {"task_types": when.task_types, "keywords": when.keywords},
+        "status": learning.status,
+        "category": learning.category,
+        "skill": learning.skill,
+        "source": learning.source,
+        "times_seen": max(len(learning.seen), 1),
+        "promoted": learning.promoted or None,
+    }

@@ -1,0 +1,1 @@
+"""Readers for what Taku, SpecWeave and hermes stored."""

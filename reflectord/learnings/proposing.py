@@ -1,0 +1,173 @@
+"""What is worth putting to the user, and how long it waits."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import datetime, timedelta
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from reflectord.learnings import routing
+from reflectord.learnings.lookalikes import Lookalikes
+from reflectord.learnings.notes import merged, sightings, slug
+from reflectord.records.base import make_id
+from reflectord.records.learnings import Learning
+from reflectord.records.proposals import Proposal
+from reflectord.text.words import plural
+
+if TYPE_CHECKING:
+    from reflectord.text.embedding import Embedder
+
+CONFIRMED = 2  # Sightings that earn a preference its place in the instruction file.
+SKILL_SIGHTINGS = 3
+SKILL_SPAN = timedelta(days=14)
+
+
+def offer(learning: Learning, reason: str = "", *, outcomes: Iterable[str] = ()) -> Proposal:
+    """The proposal to save a learning."""
+    return Proposal(
+        id=make_id("proposal", "learning", learning.id),
+        timestamp=learning.timestamp,
+        latest=learning.seen[-1].timestamp if learning.seen else None,
+        kind="learning",
+        title=learning.learning,
+        reason=reason,
+        count=max(len(learning.seen), 1),
+        learning=learning,
+        outcomes=tuple(outcomes),
+    )
+
+
+def renewed(old: Proposal, new: Proposal) -> Proposal:
+    """A proposal made again. A decision stands; an expired one returns only if it has come up since."""
+    if old.status == "rejected" and old.kind != "learning":
+        return old
+    outcomes = tuple(dict.fromkeys(old.outcomes + new.outcomes))
+    if old.kind == "learning" and old.learning and new.learning:
+        learning = merged(old.learning, new.learning)
+        fresh = learning.seen != old.learning.seen
+        latest = max(last_raised(old), last_raised(new)) if fresh else old.latest
+        both = replace(old, learning=learning, count=max(len(learning.seen), old.count), latest=latest)
+    elif old.status == "accepted":
+        return old
+    else:
+        fresh = new.count > old.count or outcomes != old.outcomes
+        both = replace(new, timestamp=old.timestamp, latest=last_raised(new) if fresh else old.latest)
+    return replace(both, outcomes=outcomes, status=new.status if fresh and old.status == "expired" else old.status)
+
+
+def last_raised(proposal: Proposal) -> datetime:
+    return proposal.latest or proposal.timestamp
+
+
+def overdue(proposal: Proposal, now: datetime, days: int) -> bool:
+    return proposal.status == "pending" and now - last_raised(proposal) > timedelta(days=days)
+
+
+def folded_in(
+    offers: Iterable[Proposal], earlier: Sequence[Proposal], kept: Sequence[Learning], embedder: "Embedder | None"
+) -> list[Proposal]:
+    """Each offer joins the proposal that says the same in other words, so that a rejection covers it too."""
+    known = {proposal.id: proposal for proposal in earlier if proposal.kind == "learning"}
+    proposed = Lookalikes(embedder, ((proposal.title, proposal.id) for proposal in known.values()))
+    saved = Lookalikes(embedder, ((learning.learning, learning) for learning in kept))
+    touched: dict[str, Proposal] = {}
+    for new in offers:
+        if (key := new.id if new.id in known else proposed.first(new.title)) is None:
+            new = _beside(new, saved)
+            key = new.id
+            proposed.add(new.title, key)
+        known[key] = touched[key] = renewed(known[key], new) if key in known else new
+    return list(touched.values())
+
+
+def _beside(new: Proposal, saved: Lookalikes[Learning]) -> Proposal:
+    if new.learning and (same := saved.first(new.title)):
+        return replace(offer(replace(same, seen=new.learning.seen), outcomes=new.outcomes), status="covered")
+    opposite = saved.first(new.title, "opposite")
+    return replace(new, replaces=opposite.id) if opposite else new
+
+
+def with_sightings(learnings: Iterable[Learning], proposals: Iterable[Proposal]) -> list[Learning]:
+    """The learnings with each time that the user said them again, which a job notes only on the proposal."""
+    later = {item.learning.id: item.learning.seen for item in proposals if item.kind == "learning" and item.learning}
+    return [
+        replace(item, seen=sightings(item.seen, later[item.id])) if item.id in later else item for item in learnings
+    ]
+
+
+def promotions(learnings: Iterable[Learning], target: str, now: datetime) -> Iterator[Proposal]:
+    for item in learnings:
+        if item.type == "preference/high" and len(item.seen) >= CONFIRMED and not item.promoted:
+            yield promotion(item, f"confirmed {plural(len(item.seen), 'time')}; it could go into {target}", now)
+
+
+def promotion(learning: Learning, reason: str, now: datetime) -> Proposal:
+    key = make_id("proposal", "promotion", learning.id)
+    return replace(offer(learning, reason), id=key, kind="promotion", timestamp=now, latest=None)
+
+
+def skills(learnings: Sequence[Learning], installed: Sequence[str], now: datetime) -> Iterator[Proposal]:
+    """What keeps coming back over weeks: the learnings that name one missing skill, or that share their subject."""
+    taken: set[str] = set()
+    for name, members in _subjects([item for item in learnings if item.skill not in installed]):
+        members = [item for item in members if item.id not in taken]
+        seen = sightings(*(item.seen for item in members))
+        days = {sighting.timestamp.date() for sighting in seen}
+        if len(days) < SKILL_SIGHTINGS or (span := max(days) - min(days)) < SKILL_SPAN or name in installed:
+            continue
+        taken |= {item.id for item in members}
+        if all(item.kind == "preference" and not item.skill for item in members):
+            continue  # A preference belongs in the instruction file.
+        yield Proposal(
+            id=make_id("proposal", "skill", name),
+            timestamp=now,
+            kind="skill",
+            title=name,
+            reason=f"came up on {len(days)} days over {span.days // 7} weeks; it could be a skill",
+            count=len(days),
+            learning=members[0],
+            members=tuple(item.id for item in members),
+        )
+
+
+def _subjects(learnings: Sequence[Learning]) -> Iterator[tuple[str, list[Learning]]]:
+    """By the skill they name; then by two shared trigger words, since one alone is too often chance."""
+    named: dict[str, list[Learning]] = defaultdict(list)
+    paired: dict[tuple[str, str], list[Learning]] = defaultdict(list)
+    for item in learnings:
+        if item.skill:
+            named[slug(item.skill)].append(item)
+            continue
+        subject = routing.triggers(*item.apply_when.keywords) or routing.triggers(item.learning)
+        for index, word in enumerate(subject):
+            for other in subject[index + 1 :]:
+                paired[(other, word) if (other, word) in paired else (word, other)].append(item)
+    yield from named.items()
+    for pair, members in sorted(paired.items(), key=lambda group: -len(group[1])):
+        yield slug("-".join(pair)), members
+
+
+def globals_(
+    own: Iterable[Learning],
+    elsewhere: Mapping[str, Sequence[str]],
+    settled: Sequence[str],
+    embedder: "Embedder | None",
+    now: datetime,
+) -> Iterator[Proposal]:
+    """`elsewhere` is what each other workspace has learnt; `settled` is global already, or was offered as that."""
+    others = Lookalikes(embedder, ((text, place) for place, texts in elsewhere.items() for text in texts))
+    done = Lookalikes(embedder, ((text, text) for text in settled))
+    for item in own:
+        places = {one.item for one in others.like(item.learning) if one.relation == "duplicate"}
+        if places and not done.first(item.learning):
+            done.add(item.learning, item.learning)
+            yield Proposal(
+                id=make_id("proposal", "global", item.id),
+                timestamp=now,
+                kind="global",
+                title=item.learning,
+                reason=f"seen in {len(places) + 1} workspaces; it could apply in every project",
+                count=len(places) + 1,
+                learning=item,
+            )
