@@ -41,11 +41,13 @@ def run_due(
 ) -> list[Receipt]:
     """Serve every registered workspace. What goes wrong in one is in its receipts, and does not stop the others."""
     receipts: list[Receipt] = []
-    for root in (Path(entry.root) for entry in registry.registered() if not entry.paused):
+    for root in (entry.path for entry in registry.registered() if not entry.paused):
         try:
             if why := registry.vanished(root):
                 skipped = Receipt(SCHEDULE, str(root), now, status="skipped", reason=why, attention=[why])
-                receipts += [skipped] if keep(skipped, dry_run=dry_run) else []
+                if keep(skipped, dry_run=dry_run):  # Once a day, since cron mails whatever is printed.
+                    logger().warning(why)
+                    receipts.append(skipped)
             else:
                 receipts += serve(root, settings_for(Workspace(root), flags), now, dry_run=dry_run, progress=progress)
         except (ReflectordError, OSError, sqlite3.Error) as error:
@@ -130,7 +132,6 @@ def _tell(run: Run, receipts: list[Receipt], slots: Mapping[str, Slot]) -> None:
                     run, receipt.job, [*receipt.attention, f"the {receipt.job} job keeps failing: {receipt.reason}"]
                 )
         elif receipt.job in slots:
-            # The weekly summary tells of the weekly job itself, but not of the commit that follows it.
             complain(run, receipt.job, receipt.attention)
 
 

@@ -72,7 +72,7 @@ class Planner:
 
     def _read_registry(self) -> None:
         try:
-            self._roots = [Path(entry.root) for entry in registry.registered() if not entry.paused]
+            self._roots = [entry.path for entry in registry.registered() if not entry.paused]
             self._bad_registry = ""
         except (ReflectordError, OSError) as error:
             if str(error) != self._bad_registry:

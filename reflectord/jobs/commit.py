@@ -1,9 +1,13 @@
 """Committing and pushing our own files, when the user has asked for it. Nothing here fails the job."""
 
+import contextlib
+import sqlite3
+
 from reflectord.errors import ReflectordError
 from reflectord.jobs.run import Run
 from reflectord.store import checkout, files
 from reflectord.store.git import Git, GitError, open_git
+from reflectord.store.receipts import ReceiptTable
 from reflectord.store.workspace import FOLDER, PRIVATE, Workspace
 from reflectord.text.encoding import conflict_line, decode
 from reflectord.text.plain import printable
@@ -16,9 +20,16 @@ _PATIENCE_SECONDS = 120  # A signing key or a remote may wait for an answer that
 
 def commit_changes(run: Run, message: str) -> None:
     """Commit whatever differs in our files, and push it, as the `git` settings say."""
-    workspace = run.workspace
-    if not run.settings.git.commit or run.dry_run or checkout.common_dir(workspace.root) is None:
+    if not run.settings.git.commit or run.dry_run or checkout.common_dir(run.workspace.root) is None:
         return
+    _commit_and_push(run, message)
+    if run.receipts and run.receipts[-1] is run.receipt:  # Its job has ended, so it is stored already.
+        with contextlib.suppress(ReflectordError, OSError, sqlite3.Error):
+            ReceiptTable(run.cache).amend(run.receipt)
+
+
+def _commit_and_push(run: Run, message: str) -> None:
+    workspace = run.workspace
     # Asked again, since the user may have switched branch while the jobs ran.
     if why := workspace.held or (checkout.unsettled if run.scheduled else checkout.busy)(workspace.root):
         run.receipt.note(f"not committed: {why}")

@@ -40,13 +40,13 @@ def announce(run: Run, title: str, body: str) -> None:
 
 
 def complain(run: Run, job: str, complaints: Sequence[str]) -> None:
-    """Announce what needs a person. Each complaint is made once, and again only after a run of `job` without it."""
+    """Announce what needs a person. Each complaint is made once, and again only after it has cleared."""
     if not run.settings.notify.urls or run.dry_run:
         return
     said = _recall(run)
     # "3 files are unreadable" and "4 files are unreadable" are one complaint.
     current = {make_id(re.sub(r"\d[\d,.]*", "", text)): text for text in complaints if not text.startswith(UNDELIVERED)}
-    known = [key for key in said.complaints.get(job, []) if key in current]
+    known = [key for key in current if any(key in keys for keys in said.complaints.values())]
     new = {key: text for key, text in current.items() if key not in known}
     body = "\n".join([*(f"- {text}" for text in new.values()), "", "`reflectord doctor` says more."])
     if new and _send(run, run.settings.notify.urls, f"reflectord needs you in {run.workspace.name}", body):

@@ -1,7 +1,5 @@
 """The receipts of past runs, in the cache."""
 
-import contextlib
-from itertools import islice
 from pathlib import Path
 
 import msgspec
@@ -26,16 +24,20 @@ class ReceiptTable:
                 (receipt.workspace, KEPT),
             )
 
-    def latest(self, workspace: Path | None, limit: int = KEPT, job: str | None = None) -> list[Receipt]:
+    def latest(self, workspace: Path | None, limit: int = KEPT) -> list[Receipt]:
         """Newest first; of every workspace for None."""
         rows = self._cache.db.execute(
-            "SELECT body FROM receipts WHERE :root IS NULL OR workspace = :root ORDER BY number DESC",
-            {"root": workspace and str(workspace)},
+            "SELECT body FROM receipts WHERE :root IS NULL OR workspace = :root ORDER BY number DESC LIMIT :limit",
+            {"root": workspace and str(workspace), "limit": limit},
         )
-        with contextlib.closing(rows):
-            receipts = (msgspec.json.decode(body, type=Receipt) for (body,) in rows)
-            return list(islice((receipt for receipt in receipts if job in (None, receipt.job)), limit))
+        return [msgspec.json.decode(body, type=Receipt) for (body,) in rows]
 
-    def last_of_each(self, workspace: Path) -> dict[str, Receipt]:
-        """By job."""
-        return {receipt.job: receipt for receipt in reversed(self.latest(workspace))}
+    def amend(self, receipt: Receipt) -> None:
+        """Store again a receipt that has been added to since its job ended."""
+        with self._cache.transaction() as db:
+            query = "SELECT number, body FROM receipts WHERE workspace = ? ORDER BY number DESC"
+            for number, body in db.execute(query, (receipt.workspace,)).fetchall():
+                stored = msgspec.json.decode(body, type=Receipt)
+                if (stored.job, stored.started) == (receipt.job, receipt.started):
+                    db.execute("UPDATE receipts SET body = ? WHERE number = ?", (msgspec.json.encode(receipt), number))
+                    return

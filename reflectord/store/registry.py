@@ -1,5 +1,6 @@
 """The workspaces that the daemon and the hooks serve."""
 
+import contextlib
 import shlex
 from pathlib import Path
 
@@ -15,6 +16,19 @@ from reflectord.store.workspace import FOLDER
 class Registration(Value, frozen=True, kw_only=True):
     root: str  # The main checkout.
     paused: bool = False
+
+    @property
+    def path(self) -> Path:
+        return Path(self.root)
+
+    @property
+    def state(self) -> str:
+        if self.paused:
+            return "paused"
+        with contextlib.suppress(OSError):
+            if not vanished(self.path):
+                return "active"
+        return "missing"
 
 
 class _File(msgspec.Struct):
