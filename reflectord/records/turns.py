@@ -1,8 +1,12 @@
 """What a person typed."""
 
 from datetime import datetime
+from typing import Literal
 
-from reflectord.records.base import Value
+from reflectord.records.base import Value, make_id
+
+# Who is talking to the agent. Only `person` counts unless a setting says otherwise, and `machine` never does.
+Speaker = Literal["person", "headless", "group", "machine"]
 
 
 class Turn(Value, frozen=True, kw_only=True):
@@ -22,3 +26,22 @@ class Turn(Value, frozen=True, kw_only=True):
     interrupted: bool = False  # The person had just stopped the agent.
     failed: bool = False  # The agent's last tool call had failed.
     channel: str | None = None  # Slack, Telegram and the like, for agents that have channels.
+
+
+class Origin(Value, frozen=True, kw_only=True):
+    """Where a turn was found: what it takes to apply the `[sources]` settings, and to know a copy of it."""
+
+    file: str = ""
+    speaker: Speaker = "person"
+    secondary: bool = False  # An export or a prompt history. The agent's own file is preferred.
+    twin: str = ""  # Shared with the same exchange in a fork that kept no ids.
+
+
+def digest(text: str) -> str:
+    """The same for two copies of a text, however each was wrapped."""
+    return make_id("".join(text[:4000].split())[:1000])
+
+
+def secondary_key(session: str, text: str, repeat: int = 0) -> str:
+    """The key that a turn has in an export or a prompt history, neither of which keeps ids."""
+    return make_id("secondary", session, digest(text), str(repeat))

@@ -1,0 +1,204 @@
+"""Claude Code: one file of JSON lines for each session."""
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import msgspec
+
+from reflectord.records.turns import Speaker, digest
+from reflectord.sources.conversation import Said
+from reflectord.sources.json_lines import CALL, DECODE, EDIT, RESULT, WORDS, JsonLines
+from reflectord.sources.reader import folder_from
+from reflectord.sources.values import Json, objects, pick, string, text_of, time_of, typed_answers
+from reflectord.sources.wrappers import is_command, without
+
+INTERRUPTION = "[Request interrupted by user"
+_WRAPPERS = ("system-reminder", "ide_opened_file", "ide_selection", "ide_diagnostics", "user-prompt-submit-hook")
+_NOT_TYPED = (
+    "<command-", "<local-command-", "<bash-", "<task-notification>", "<teammate-message", "<session-start-hook>",
+    "<tick>", "<goal>", INTERRUPTION, "Stop hook feedback:", "This session is being continued",
+    "Caveat: The messages below were generated", "Base directory for this skill:",
+)  # fmt: skip
+_REJECTION = "The user doesn't want to proceed"
+# Inside a JSON string every quote is escaped, so no one's words can match these.
+_ROUTINE = re.compile(rb'"type": ?"tool_(?:(result)"|use")|"role": ?"assistant"')
+_MAX_BRANCHES, _MAX_PENDING = 10, 50
+
+
+def typed_text(text: str) -> str:
+    text = without(text, *_WRAPPERS)
+    return "" if text.startswith(_NOT_TYPED) else text
+
+
+def config_folder() -> Path:
+    return folder_from("CLAUDE_CONFIG_DIR", "~/.claude")
+
+
+class ClaudeCode(JsonLines):
+    agent = "claude-code"
+    alarm = b"t want to proceed"  # Without the apostrophe, which some writers escape.
+    _queued: tuple[Said, ...] = ()
+
+    @classmethod
+    def stores(cls) -> list[Path]:
+        return [config_folder() / "projects"]
+
+    @classmethod
+    def holds(cls, path: Path) -> bool:
+        return path.suffix == ".jsonl" and not path.name.startswith("agent-") and "subagents" not in path.parts[-4:]
+
+    @classmethod
+    def recognises(cls, path: Path, head: list[Json]) -> bool:
+        marks = ("sessionId", "parentUuid", "uuid", "leafUuid", "snapshot")
+        return any("type" in record and "ts" not in record and any(map(record.__contains__, marks)) for record in head)
+
+    def sift(self, line: bytes) -> int:
+        found = _ROUTINE.search(line)
+        if found is None or "asked" in self.talk.notes:
+            return DECODE
+        if found[1]:
+            return RESULT
+        if b'"tool_use"' not in line:
+            return WORDS if b'"text"' in line else CALL
+        if b'"command"' in line and b"AskUserQuestion" not in line:
+            return CALL
+        return DECODE if b"AskUserQuestion" in line else EDIT if b'"new_string"' in line or b'"Write"' in line else CALL
+
+    def note(self, record: Json) -> None:
+        if record.get("isSidechain") or record.get("isApiErrorMessage"):
+            return
+        self._locate(record)
+        content, context = pick(record, "message", "content"), self.talk.context
+        if record.get("type") == "assistant":
+            context.said(text_of(content))
+            for block in objects(content):
+                if block.get("type") == "tool_use":
+                    context.called(string(block, "name"), block.get("input"))
+                    if block.get("name") == "AskUserQuestion":
+                        self.talk.notes["asked"] = string(block, "id")
+        elif record.get("type") == "user":
+            for block in _results(record):
+                context.failed = block.get("is_error") is True and not _is_rejection(block)
+
+    def take(self, record: Json) -> Iterable[Said]:
+        kind = record.get("type")
+        queued = pick(record, "attachment", "type") == "queued_command"
+        if record.get("isSidechain") or not (queued or kind in ("user", "assistant", "queue-operation")):
+            return
+        self.catch_up()
+        if kind == "queue-operation":
+            self._enqueue(record)
+            return
+        self.note(record)
+        yield from self.finish()
+        if queued and string(record, "attachment", "commandMode") in ("", "prompt"):
+            yield from self._prompt(record, record["attachment"], text_of(record["attachment"].get("prompt")))
+        elif kind == "user" and _results(record):
+            yield from self._feedback(record)
+        elif kind == "user":
+            self._rewind(string(record, "parentUuid"))
+            yield from self._prompt(record, record, text_of(pick(record, "message", "content")))
+
+    def finish(self) -> Iterable[Said]:
+        """A queued message says neither where it was typed nor by whom; the record after it does."""
+        queued, self._queued = self._queued, ()
+        for said in queued:
+            said.cwd = self.talk.cwd
+            said.speaker = "machine" if said.speaker == "machine" else self.talk.speaker
+        return queued
+
+    def _locate(self, record: Json) -> None:
+        talk = self.talk
+        talk.cwd, talk.session = string(record, "cwd") or talk.cwd, string(record, "sessionId") or talk.session
+        if string(record, "origin", "kind") == "human":
+            talk.notes["person"] = "yes"
+        elif record.get("promptSource") == "sdk":
+            talk.notes.pop("person", None)
+        if entrypoint := string(record, "entrypoint"):
+            talk.speaker = "headless" if entrypoint.startswith("sdk-") and "person" not in talk.notes else "person"
+
+    def _enqueue(self, record: Json) -> None:
+        """A message typed while the agent works may be written again later, or never."""
+        text = typed_text(text_of(record.get("content")))
+        # Before the first record the agent is not working, so the message is sure to be written again.
+        if record.get("operation") != "enqueue" or not self.talk.cwd or not text or is_command(text):
+            return
+        if _speaker(record, "person") == "machine":
+            return
+        stamp = string(record, "timestamp")
+        for said in self.talk.heard(text, f"queued {stamp or self.talk.position()} {digest(text)}", time_of(stamp)):
+            said.unanchored = True
+            self._queued += (said,)
+        self.talk.pending = [*self.talk.pending, digest(text)][-_MAX_PENDING:]
+
+    def _prompt(self, record: Json, marks: Json, text: str) -> Iterator[Said]:
+        if text.startswith(INTERRUPTION):
+            self.talk.context.interrupted = True
+        speaker, text = _speaker(marks, self.talk.speaker), typed_text(text)
+        if not text or speaker == "machine" or self._was_queued(text, typed=marks.get("promptSource") == "typed"):
+            return
+        for said in self._heard(record, text):
+            said.speaker = "machine" if said.speaker == "machine" else speaker
+            said.unanchored = marks is not record or record.get("promptSource") == "queued"
+            yield said
+
+    def _was_queued(self, text: str, *, typed: bool) -> bool:
+        """Several queued messages may come back as one, a line each."""
+        pending = self.talk.pending
+        if not pending or typed:
+            return False
+        for parts in ([digest(text)], [digest(line) for line in text.split("\n", _MAX_PENDING) if line.strip()]):
+            if all(part in pending for part in parts):
+                for part in set(parts):
+                    pending.remove(part)
+                return True
+        return False
+
+    def _feedback(self, record: Json) -> Iterator[Said]:
+        """What was typed on refusing a tool call, or in answer to the agent's question."""
+        for index, block in enumerate(_results(record)):
+            if string(block, "tool_use_id") == self.talk.notes.get("asked"):
+                del self.talk.notes["asked"]
+            if _is_rejection(block):
+                self.talk.context.rejected = True
+                feedback = text_of(block.get("content")).partition("the user said:\n")[2]
+                words = without(feedback.partition("\n\nNote: The user's next message")[0], *_WRAPPERS)
+                yield from self._heard(record, words, f" {index}" if index else "")
+        result = record.get("toolUseResult")
+        for index, answer in enumerate(typed_answers(pick(result, "questions"), pick(result, "answers"))):
+            if pick(result, "questions"):
+                yield from self._heard(record, answer, f" answer {index}")
+
+    def _heard(self, record: Json, text: str, part: str = "") -> list[Said]:
+        uuid = string(record, "forkedFrom", "messageUuid") or string(record, "uuid") or self.talk.position()
+        return self.talk.heard(text, uuid + part, time_of(record.get("timestamp")))
+
+    def _rewind(self, parent: str) -> None:
+        """A second message with the same parent answers what the first did, not what has happened since."""
+        talk = self.talk
+        if parent in talk.branches:
+            talk.context = msgspec.structs.replace(talk.branches[parent], interrupted=talk.context.interrupted)
+        elif parent:
+            talk.branches[parent] = msgspec.structs.replace(talk.context)
+            talk.branches = dict(list(talk.branches.items())[-_MAX_BRANCHES:])
+
+
+def _speaker(marks: Json, session: Speaker) -> Speaker:
+    origin, source = string(marks, "origin", "kind"), string(marks, "promptSource")
+    if marks.get("isMeta") or marks.get("isCompactSummary") or origin not in ("", "human"):
+        return "machine"
+    if origin == "human":
+        return "person"
+    if source == "system" or marks.get("commandMode") == "task-notification":
+        return "machine"
+    return "headless" if source == "sdk" else session
+
+
+def _results(record: Json) -> list[Json]:
+    return [block for block in objects(record, "message", "content") if block.get("type") == "tool_result"]
+
+
+def _is_rejection(result: Json) -> bool:
+    """Both signs are needed, since tool output can quote the words."""
+    return result.get("is_error") is True and text_of(result.get("content")).startswith(_REJECTION)

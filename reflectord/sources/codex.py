@@ -1,0 +1,149 @@
+"""Codex: one rollout file for each thread, in its bare, legacy or paginated layout."""
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from reflectord.records.base import make_id
+from reflectord.records.turns import digest
+from reflectord.sources.conversation import Said
+from reflectord.sources.json_lines import CALL, DECODE, EDIT, RESULT, JsonLines
+from reflectord.sources.reader import folder_from
+from reflectord.sources.values import Json, objects, parse, pick, string, text_of, texts, time_of, typed_answers
+from reflectord.sources.wrappers import inside
+
+_NOT_TYPED = (
+    "# AGENTS.md instructions", "<environment_context>", "<user_instructions>", "<skill>", "<turn_aborted>",
+    "<user_shell_command>", "<subagent_notification>", "<hook_prompt", "<goal_context>", "<recommended_plugins>",
+)  # fmt: skip
+_REQUEST = re.compile(r"^## My request(?: for Codex)?:", re.MULTILINE)
+_ROUTINE = re.compile(rb'"type": ?"(?:function|custom_tool)_call(_output)?"')
+_CALLS = ("function_call", "custom_tool_call", "local_shell_call")
+_FAILURE = re.compile(r'(?:Process exited with code|Exit code:|"exit_code":) ?-?[1-9]|^Script failed')
+_SCRIPTED = re.compile(r"""\bcmd"?: ?"((?:[^"\\]|\\.){1,2000})\"""")
+_EDGE = 400  # The exit code stands before or after the output, never in it.
+
+
+def typed_text(text: str) -> str:
+    text = text.strip()
+    if text.startswith(_NOT_TYPED):
+        return ""
+    return text[found.end() :].strip() if text.startswith("#") and (found := _REQUEST.search(text)) else text
+
+
+class Codex(JsonLines):
+    agent = "codex"
+
+    @classmethod
+    def stores(cls) -> list[Path]:
+        return [folder_from("CODEX_HOME", "~/.codex") / name for name in ("sessions", "archived_sessions")]
+
+    @classmethod
+    def holds(cls, path: Path) -> bool:
+        return path.suffix == ".jsonl" or (path.name.endswith(".jsonl.zst") and not path.with_suffix("").exists())
+
+    @classmethod
+    def recognises(cls, path: Path, head: list[Json]) -> bool:
+        bare = any("record_type" in record or {"id", "instructions"} <= record.keys() for record in head)
+        return bare or any({"type", "payload"} <= record.keys() for record in head)
+
+    def sift(self, line: bytes) -> int:
+        found = _ROUTINE.search(line)
+        if found is None or "asked" in self.talk.notes:
+            return DECODE
+        if found[1]:
+            return RESULT
+        return DECODE if b"request_user_input" in line else EDIT if b"apply_patch" in line else CALL
+
+    def note(self, record: Json) -> None:
+        item, context = record.get("payload", record), self.talk.context
+        kind = string(item, "type")
+        if kind in _CALLS:
+            script = string(item, "input")
+            arguments = parse(string(item, "arguments")) or pick(item, "action") or script
+            context.called(string(item, "name"), arguments)
+            for command in _SCRIPTED.findall(script[:20_000]):
+                context.ran(command.replace('\\"', '"'))
+            if string(item, "name") == "request_user_input":
+                options = [option for one in objects(arguments, "questions") for option in objects(one, "options")]
+                labels = [digest(string(option, "label")) for option in options]
+                self.talk.notes["asked"] = " ".join([make_id(string(item, "call_id")), *labels])
+        elif kind.endswith("_call_output"):
+            output = text_of(item.get("output")) or string(item, "output", "content")
+            head = output[:_EDGE].partition("\nOutput:")[0]
+            context.failed = bool(_FAILURE.search(output[-_EDGE:] if output.startswith("{") else head))
+            context.rejected |= head.endswith("rejected by user")
+            context.interrupted |= "aborted by user" in head
+
+    def take(self, record: Json) -> Iterable[Said]:
+        kind, bare = record.get("type"), "payload" not in record
+        item = record if bare else record["payload"]
+        if not isinstance(item, dict):
+            return
+        self.talk.clock = time_of(record.get("timestamp")) or self.talk.clock
+        if kind == "session_meta" or (bare and kind is None and "id" in record):
+            self._open(item)
+        elif kind == "turn_context":
+            self.talk.cwd = string(item, "cwd") or self.talk.cwd
+            self._enter(item)
+        elif kind == "event_msg":
+            yield from self._event(item)
+        elif bare or kind == "response_item":
+            yield from self._item(item, bare=bare)
+
+    def _open(self, meta: Json) -> None:
+        talk, source = self.talk, meta.get("source")
+        # A fork replays its parent's header after its own, and turns without ids are keyed by the parent.
+        talk.notes["thread"] = string(meta, "id")
+        if "opened" not in talk.notes:
+            talk.notes["opened"] = "yes"
+            talk.session, talk.cwd = string(meta, "id") or talk.session, string(meta, "cwd")
+            headless = source in ("exec", "mcp") or meta.get("originator") == "codex_exec"
+            talk.speaker = "machine" if isinstance(source, dict) else "headless" if headless else "person"
+
+    def _enter(self, item: Json) -> None:
+        if (turn := string(item, "turn_id")) and turn != self.talk.notes.get("turn"):
+            self.talk.notes |= {"turn": turn, "first": str(self.talk.turns)}
+
+    def _event(self, event: Json) -> Iterator[Said]:
+        kind = string(event, "item", "type") if event.get("type") == "item_completed" else event.get("type")
+        text = string(event, "message") or text_of(pick(event, "item", "content"))
+        if kind in ("task_started", "user_message", "UserMessage"):
+            self._enter(event)
+        if kind in ("user_message", "UserMessage"):
+            # A file that was being migrated can hold both forms of one message.
+            form = f"{self.talk.notes.get('turn')} {digest(text)}"
+            if self.talk.notes.get("form") not in (None, kind) and self.talk.notes.get("last") == form:
+                return
+            self.talk.notes |= {"form": kind, "last": form}
+            yield from self._heard(typed_text(text), timed=True)
+        elif kind in ("agent_message", "AgentMessage"):
+            self.talk.context.said(text)
+        elif kind in ("turn_aborted", "thread_rolled_back"):
+            self.talk.context.interrupted |= string(event, "reason") in ("", "interrupted")
+
+    def _item(self, item: Json, *, bare: bool) -> Iterator[Said]:
+        kind = string(item, "type")
+        if kind in _CALLS or kind.endswith("_call_output"):
+            self.catch_up()
+            self.note(item)
+            call, *labels = self.talk.notes.get("asked", "").split(" ")
+            if kind not in _CALLS and call == make_id(string(item, "call_id")):
+                del self.talk.notes["asked"]
+                for answer in typed_answers(None, pick(parse(text_of(item.get("output"))), "answers")):
+                    if digest(answer) not in labels:
+                        yield from self._heard(answer.removeprefix("user_note: "), timed=True)
+        elif bare and item.get("role") == "assistant":
+            self.talk.context.said(text_of(item.get("content")))
+        elif bare and item.get("role") == "user":  # Later layouts repeat each prompt here, among injected text.
+            parts = texts(item.get("content"))
+            for part in parts:
+                self.talk.cwd = inside(inside(part, "environment_context") or "", "cwd") or self.talk.cwd
+            yield from self._heard("\n".join(map(typed_text, parts)), timed=False)
+
+    def _heard(self, text: str, *, timed: bool) -> list[Said]:
+        self.catch_up()
+        talk = self.talk
+        place = f"{talk.notes.get('turn') or talk.notes.get('thread') or talk.session}"
+        identity = f"{place} {talk.turns - int(talk.notes.get('first', 0))} {digest(text)}"
+        return talk.heard(text, identity, talk.clock if timed else None)

@@ -1,0 +1,200 @@
+"""A conversation as a reader follows it: what the agent has said and done, and each turn that answers it.
+
+Text is held as it was written, and redacted only if it is kept, since most of it never is.
+"""
+
+import re
+import shlex
+from datetime import UTC, datetime, timedelta
+
+import msgspec
+
+from reflectord.records.base import make_id
+from reflectord.records.turns import Origin, Speaker, Turn, secondary_key
+from reflectord.sources.values import pick, string
+from reflectord.sources.wrappers import OUR_CONTEXT, OUR_REQUEST, without
+from reflectord.text.redact import redact
+from reflectord.text.words import clip
+
+MAX_TEXT = 20_000  # Of a longer turn, the start and the end are kept.
+MAX_TASK = 200
+MAX_PREVIOUS = 600
+MAX_ACTION = 200
+MAX_ACTIONS = 5
+_MARGIN = 8_000  # Redacted along with what is kept, so that a cut cannot leave half a secret.
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_EDITING = re.compile(r"edit|write|replace|patch|create|delete", re.I)
+_PATCHED = re.compile(r"\*\*\* (?:Add|Update|Delete) File: ([^\n\\]{1,500})")
+_PATH_KEYS = ("file_path", "filePath", "path", "notebook_path", "target_file")
+_REACTION = re.compile(
+    r"(?:no|nope|not|don'?t|never|always|stop|wait|wrong|why|that|this|it|you|still|again|i (?:said|told)"
+    r"|thanks|thank|perfect|great|good|nice)\b|[不别错还又]",
+    re.I,
+)
+_SHORTEST_TASK = 25  # In bytes, which suits Chinese as well.
+
+
+def _safe(text: str) -> str:
+    return redact(_SURROGATE.sub("\ufffd", text).replace("\0", ""))
+
+
+def _start(text: str, limit: int) -> str:
+    return clip(_safe(text[: limit + _MARGIN]), limit)
+
+
+def _end(text: str, limit: int) -> str:
+    return _safe(text[-limit - _MARGIN :])[-limit:].strip()
+
+
+def _whole(text: str) -> str:
+    half = MAX_TEXT // 2 - 2
+    if len(text) <= MAX_TEXT + 2 * _MARGIN and len(safe := _safe(text)) <= MAX_TEXT:
+        return safe
+    return f"{_safe(text[: half + _MARGIN])[:half]}\n…\n{_end(text, half)}"
+
+
+class Context(msgspec.Struct, omit_defaults=True):
+    """What the next turn answers. The fields are those of a `Turn`."""
+
+    task: str = ""
+    previous: str = ""
+    commands: tuple[str, ...] = ()
+    files: tuple[str, ...] = ()
+    rejected: bool = False
+    interrupted: bool = False
+    failed: bool = False
+
+    def redacted(self) -> "Context":
+        return msgspec.structs.replace(
+            self,
+            task=_start(self.task, MAX_TASK),
+            previous=_end(self.previous, MAX_PREVIOUS),
+            commands=tuple(_start(command, MAX_ACTION) for command in self.commands),
+            files=tuple(_start(file, MAX_ACTION) for file in self.files),
+        )
+
+    def said(self, text: str) -> None:
+        if words := without(text, OUR_CONTEXT):
+            self.previous = words[-MAX_PREVIOUS - _MARGIN :]
+
+    def ran(self, command: str) -> None:
+        self.commands = _with(self.commands, command)
+
+    def edited(self, file: str) -> None:
+        self.files = _with(self.files, file)
+
+    def called(self, tool: str, arguments: object) -> None:
+        """A tool call. Agents name their tools differently, but their arguments much alike."""
+        command = pick(arguments, "command") or pick(arguments, "cmd")
+        if isinstance(command, list):
+            words = [word for word in command if isinstance(word, str)]
+            command = words[2] if len(words) == 3 and words[1] in ("-c", "-lc") else shlex.join(words)
+        patch = string(arguments) or string(arguments, "input") or string(arguments, "patchText") or string(command)
+        if patched := _PATCHED.findall(patch):
+            for file in patched[-MAX_ACTIONS:]:
+                self.edited(file)
+        elif _EDITING.search(tool):
+            self.edited(next(filter(None, (string(arguments, key) for key in _PATH_KEYS)), ""))
+        else:
+            self.ran(string(command))
+
+
+def _with(actions: tuple[str, ...], action: str) -> tuple[str, ...]:
+    action = action[: MAX_ACTION + _MARGIN].strip()
+    return (*(other for other in actions if other != action), action)[-MAX_ACTIONS:] if action else actions
+
+
+class Said(msgspec.Struct, kw_only=True):
+    """A turn as it was found, before redaction."""
+
+    key: str  # Empty in a secondary source, which has no ids.
+    session: str
+    agent: str
+    timestamp: datetime
+    text: str
+    cwd: str
+    context: Context
+    speaker: Speaker = "person"
+    channel: str | None = None
+    repeat: int = 0  # In a secondary source, how often the conversation has had these words before.
+    twin: str = ""
+    unanchored: bool = False  # Another file may hold it under another session, and only its time can tell.
+
+    def turn(self) -> Turn:
+        text, session = _whole(self.text), _start(self.session, MAX_ACTION)
+        return Turn(
+            key=self.key or secondary_key(session, text, self.repeat),
+            session=session,
+            agent=_start(self.agent, MAX_ACTION),
+            timestamp=self.timestamp,
+            text=text,
+            cwd=_start(self.cwd, 1000),
+            channel=_start(self.channel, MAX_ACTION) if self.channel else None,
+            **msgspec.structs.asdict(self.context.redacted()),
+        )
+
+    def origin(self, file: str) -> Origin:
+        return Origin(file=file, speaker=self.speaker, secondary=not self.key, twin=self.twin)
+
+
+class Conversation(msgspec.Struct, kw_only=True, omit_defaults=True):
+    """All that is carried from one line to the next, and so from one run to the next."""
+
+    agent: str
+    session: str = ""
+    cwd: str = ""
+    speaker: Speaker = "person"
+    channel: str | None = None
+    clock: datetime = datetime.fromtimestamp(0, UTC)  # The last time seen.
+    turns: int = 0
+    context: Context = msgspec.field(default_factory=Context)
+    branches: dict[str, Context] = {}  # The context at each point that the person could rewind to.
+    pending: list[str] = []  # Digests of the queued messages that will be written a second time.
+    notes: dict[str, str] = {}  # Whatever else a reader must remember. Never anyone's words.
+
+    def heard(self, text: str, identity: str | None, time: datetime | None = None) -> list[Said]:
+        """A turn, if any words remain. `identity` is the same in every copy of it; None in a secondary source."""
+        text = without(text, OUR_CONTEXT, unclosed=True).replace("\r\n", "\n")
+        if text.startswith(OUR_REQUEST):
+            self.speaker, self.notes["ours"] = "machine", "yes"
+        if not text:
+            return []
+        self.clock = time or self.clock + timedelta(seconds=1)
+        self.turns += 1
+        context, self.context = self.context, Context(task=self._task_after(text))
+        said = Said(
+            key="" if identity is None else make_id(identity),
+            session=self.session,
+            agent=self.agent,
+            timestamp=self.clock,
+            text=text,
+            cwd=self.cwd,
+            context=context,
+            speaker="machine" if "ours" in self.notes else self.speaker,
+            channel=self.channel,
+        )
+        if identity is None:
+            name = secondary_key("", text)
+            said.repeat = int(self.notes.get(name, 0))
+            self.notes[name] = str(said.repeat + 1)
+        return [said]
+
+    def position(self) -> str:
+        """An identity for the next turn, in a format without ids."""
+        return f"{self.agent} {self.session} {self.turns}"
+
+    def stored(self, *, words: bool) -> "Conversation":
+        """As it may be kept until the next run: redacted, or without any words at all."""
+        return msgspec.structs.replace(
+            self,
+            context=self.context.redacted() if words else Context(),
+            branches={point: context.redacted() for point, context in self.branches.items()} if words else {},
+        )
+
+    def _task_after(self, text: str) -> str:
+        """A reaction or a go-ahead leaves the agent at the same task."""
+        context, start = self.context, text[: MAX_TASK + _MARGIN]
+        reacts = context.rejected or context.interrupted or _REACTION.match(start)
+        brief = len(start[:_SHORTEST_TASK].encode("utf-8", "replace")) < _SHORTEST_TASK
+        return context.task if context.task and (reacts or brief) else start

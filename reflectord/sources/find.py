@@ -1,0 +1,70 @@
+"""Finding transcripts: in the agents' own folders, in a project, and wherever the user points."""
+
+import os
+from collections import deque
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from reflectord.sources.formats import FORMATS
+from reflectord.sources.reader import Reader
+
+_NEVER = frozenset({".git", ".venv", "__pycache__", "node_modules", "site-packages"})
+_NOT_SOURCE = _NEVER | {"build", "dist", "Library", "target", "vendor", "venv"}
+MAX_DEPTH, MAX_FOLDERS = 4, 2000  # How far a project is searched for exports.
+
+
+@dataclass(frozen=True)
+class Store:
+    """A folder or a file with transcripts. Without a reader, each file's format has to be recognised."""
+
+    path: Path
+    reader: type[Reader] | None = None
+
+    @property
+    def agent(self) -> str:
+        return self.reader.agent if self.reader else "any"
+
+    def files(self) -> list[Path]:
+        return [path for path in walk(self.path) if self.reader is None or self.reader.holds(path)]
+
+
+def walk(start: Path) -> Iterator[Path]:
+    """Every regular file, by name. Links to folders are not followed."""
+    if start.is_file():
+        yield start
+    waiting = [str(start)]
+    while waiting:
+        entries = _entries(waiting.pop())
+        yield from (Path(entry.path) for entry in entries if os.path.isfile(entry))  # noqa: PTH113
+        waiting += [e.path for e in reversed(entries) if e.is_dir(follow_symlinks=False) and e.name not in _NEVER]
+
+
+def agent_stores() -> list[Store]:
+    return [Store(path, reader) for reader in FORMATS for path in reader.stores() if os.path.exists(path)]  # noqa: PTH110
+
+
+def project_stores(roots: Iterable[Path]) -> list[Store]:
+    """What agents and exporters keep in the project itself, nearest to its root first."""
+    readers = {reader.in_project: reader for reader in FORMATS if reader.in_project}
+    found, waiting = [], deque((str(root), 0) for root in roots)
+    for _ in range(MAX_FOLDERS):
+        if not waiting:
+            break
+        folder, depth = waiting.popleft()
+        for entry in _entries(folder):
+            if entry.is_symlink():
+                continue
+            if entry.name in readers:
+                found.append(Store(Path(entry.path), readers[entry.name]))
+            elif depth < MAX_DEPTH and entry.is_dir() and entry.name[0] != "." and entry.name not in _NOT_SOURCE:
+                waiting.append((entry.path, depth + 1))
+    return list(dict.fromkeys(found))
+
+
+def _entries(folder: str) -> list[os.DirEntry[str]]:
+    try:
+        with os.scandir(folder) as entries:
+            return sorted(entries, key=lambda entry: entry.name)
+    except OSError:
+        return []

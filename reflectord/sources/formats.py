@@ -1,0 +1,30 @@
+"""The list of formats, and telling which one a file is in."""
+
+import io
+from pathlib import Path
+
+from reflectord.sources.claude_code import ClaudeCode
+from reflectord.sources.codex import Codex
+from reflectord.sources.reader import Reader
+from reflectord.sources.specstory import SpecStory
+from reflectord.sources.streams import blocks, open_transcript
+from reflectord.sources.values import Json, parse
+
+# A file from an unknown place belongs to the first that recognises it.
+FORMATS: tuple[type[Reader], ...] = (Codex, ClaudeCode, SpecStory)
+_HEAD_LINES = 20
+
+
+def recognise(path: Path) -> type[Reader] | None:
+    head = _head(path)
+    return next((reader for reader in FORMATS if reader.recognises(path, head)), None)
+
+
+def _head(path: Path) -> list[Json]:
+    lines: list[bytes] = []
+    with open_transcript(path) as file:
+        for count, (block, _) in enumerate(blocks(file)):
+            lines += [line for line in io.BytesIO(block or b"") if line.strip()][: _HEAD_LINES - len(lines)]
+            if len(lines) == _HEAD_LINES or count == 3 or sum(map(len, lines)) > 1 << 20:
+                break
+    return [record for line in lines if line.lstrip().startswith(b"{") and (record := parse(line))]

@@ -1,0 +1,133 @@
+"""The interface that every transcript format implements."""
+
+import contextlib
+import io
+import json
+import os
+import sqlite3
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import ClassVar
+
+import msgspec
+
+from reflectord.sources.conversation import Conversation, Said
+from reflectord.sources.streams import MAX_LINE, blocks, open_transcript
+from reflectord.sources.values import Json, parse
+
+BROKEN, OVERSIZED = "broken transcript lines", "oversized transcript lines"
+
+
+class Bookmark(msgspec.Struct, omit_defaults=True):
+    """Where reading stopped."""
+
+    conversation: Conversation
+    offset: int = 0
+    line: int = 0
+    seal: str = ""  # A digest of the bytes at the start and before `offset`: files get rewritten.
+
+
+class Reader:
+    """Reads one file. A format says where its files are, how to know one, and what was said in it."""
+
+    agent: ClassVar[str]
+    secondary: ClassVar[bool] = False  # It repeats turns of other files, and is read after them.
+    in_project: ClassVar[str] = ""  # The name of its file or folder, if it lives in the project.
+
+    @classmethod
+    def stores(cls) -> list[Path]:
+        """The folders or files in which the agent keeps its transcripts."""
+        return []
+
+    @classmethod
+    def holds(cls, path: Path) -> bool:
+        """Whether a file in one of the stores is a transcript, by its name."""
+        raise NotImplementedError
+
+    @classmethod
+    def recognises(cls, path: Path, head: list[Json]) -> bool:
+        """Whether a file from anywhere is in this format. `head` has its first lines that are JSON objects."""
+        return cls.holds(path)
+
+    @classmethod
+    def companions(cls, path: Path) -> list[Path]:
+        """Other files whose change means that there is more to read."""
+        return []
+
+    def __init__(self, path: Path, bookmark: Bookmark | None = None, projects: Sequence[Path] = ()) -> None:
+        """`projects` are the folders to try when a format only keeps a hash or a slug of its own."""
+        self.path, self.projects = path, projects
+        self.bookmark = bookmark or Bookmark(self.begin())
+        self.talk = self.bookmark.conversation
+        self.skipped: Counter[str] = Counter()
+        self.first_problem = ""
+        self.bytes_read = 0
+
+    def read(self) -> Iterator[Said]:
+        """The turns since the bookmark, which it moves. Giving earlier ones again does no harm."""
+        raise NotImplementedError
+
+    def begin(self) -> Conversation:
+        modified = datetime.fromtimestamp(int(self.path.stat().st_mtime), UTC)
+        return Conversation(agent=self.agent, session=self.path.name.partition(".")[0], clock=modified)
+
+    def restart(self) -> Conversation:
+        self.talk = self.begin()
+        self.bookmark = Bookmark(self.talk)
+        return self.talk
+
+    def saved(self, *, words: bool) -> str:
+        """The bookmark as JSON: with the conversation's last words, redacted, or with none."""
+        bookmark = msgspec.structs.replace(self.bookmark, conversation=self.bookmark.conversation.stored(words=words))
+        return json.dumps(msgspec.to_builtins(bookmark), ensure_ascii=False).encode("utf-8", "replace").decode()
+
+    def skip(self, what: str, place: object, cause: str = "") -> None:
+        self.skipped[what] += 1
+        cause = cause or ("not a JSON object" if what == BROKEN else f"over {MAX_LINE >> 20} MiB")
+        self.first_problem = self.first_problem or f"{self.path}:{place}: {cause}"
+
+    def text_lines(self) -> Iterator[str]:
+        """Every line of a text format, without its line end."""
+        number = 0
+        with open_transcript(self.path) as file:
+            for block, size in blocks(file):
+                self.bytes_read += size
+                if block is None:
+                    number += 1
+                    self.skip(OVERSIZED, number)
+                    continue
+                for line in io.BytesIO(block):
+                    number += 1
+                    yield line.decode("utf-8", "replace").rstrip("\r\n")
+
+    def document(self, path: Path) -> Json:
+        """A file that is one JSON object; empty if it is not."""
+        with open_transcript(path) as file:
+            data = file.read(MAX_LINE + 1)
+        self.bytes_read += len(data)
+        found = parse(data) if len(data) <= MAX_LINE else None
+        if found is None:
+            self.skip(BROKEN if len(data) <= MAX_LINE else OVERSIZED, path.name)
+        return found or {}
+
+    @contextlib.contextmanager
+    def database(self) -> Iterator[sqlite3.Connection]:
+        """Read-only, and with the rows that are still in its write-ahead log."""
+        try:
+            with contextlib.closing(sqlite3.connect(f"{self.path.resolve().as_uri()}?mode=ro", uri=True)) as db:
+                db.text_factory = lambda data: data.decode("utf-8", "replace")
+                yield db
+        except sqlite3.Error as error:  # Passed on as it is, it would be taken for damage to our own cache.
+            raise OSError(str(error)) from None
+
+    def changed(self, session: str, version: object) -> bool:
+        """For a database: whether a session differs from when it was last read."""
+        notes = self.bookmark.conversation.notes
+        before, notes[session] = notes.get(session), str(version)
+        return before != notes[session]
+
+
+def folder_from(variable: str, default: str) -> Path:
+    return Path(os.environ.get(variable) or default).expanduser()
