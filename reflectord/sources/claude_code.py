@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-import msgspec
-
 from reflectord.records.turns import Speaker, digest
 from reflectord.sources.conversation import Said
 from reflectord.sources.json_lines import CALL, DECODE, EDIT, RESULT, WORDS, JsonLines
@@ -23,7 +21,7 @@ _NOT_TYPED = (
 _REJECTION = "The user doesn't want to proceed"
 # Inside a JSON string every quote is escaped, so no one's words can match these.
 _ROUTINE = re.compile(rb'"type": ?"tool_(?:(result)"|use")|"role": ?"assistant"')
-_MAX_BRANCHES, _MAX_PENDING = 10, 50
+_MAX_PENDING = 50
 
 
 def typed_text(text: str) -> str:
@@ -97,7 +95,7 @@ class ClaudeCode(JsonLines):
         elif kind == "user" and _results(record):
             yield from self._feedback(record)
         elif kind == "user":
-            self._rewind(string(record, "parentUuid"))
+            self.talk.branch(string(record, "parentUuid"))
             yield from self._prompt(record, record, text_of(pick(record, "message", "content")))
 
     def finish(self) -> Iterable[Said]:
@@ -173,15 +171,6 @@ class ClaudeCode(JsonLines):
     def _heard(self, record: Json, text: str, part: str = "") -> list[Said]:
         uuid = string(record, "forkedFrom", "messageUuid") or string(record, "uuid") or self.talk.position()
         return self.talk.heard(text, uuid + part, time_of(record.get("timestamp")))
-
-    def _rewind(self, parent: str) -> None:
-        """A second message with the same parent answers what the first did, not what has happened since."""
-        talk = self.talk
-        if parent in talk.branches:
-            talk.context = msgspec.structs.replace(talk.branches[parent], interrupted=talk.context.interrupted)
-        elif parent:
-            talk.branches[parent] = msgspec.structs.replace(talk.context)
-            talk.branches = dict(list(talk.branches.items())[-_MAX_BRANCHES:])
 
 
 def _speaker(marks: Json, session: Speaker) -> Speaker:

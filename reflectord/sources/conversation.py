@@ -32,6 +32,7 @@ _REACTION = re.compile(
     r"|thanks|thank|perfect|great|good|nice)\b|[不别错还又]",
     re.I,
 )
+_BRANCHES = 10  # How many turns back a rewind is followed.
 _SHORTEST_TASK = 25  # In bytes, which suits Chinese as well.
 
 
@@ -52,6 +53,26 @@ def _whole(text: str) -> str:
     if len(text) <= MAX_TEXT + 2 * _MARGIN and len(safe := _safe(text)) <= MAX_TEXT:
         return safe
     return f"{_safe(text[: half + _MARGIN])[:half]}\n…\n{_end(text, half)}"
+
+
+class Excerpt:
+    """A message that is read line by line, in bounded memory: the middle of a very long one is let go."""
+
+    def __init__(self) -> None:
+        self.lines: list[str] = []
+        self._size = 0
+
+    def add(self, line: str) -> None:
+        kept = MAX_TEXT + _MARGIN
+        self.lines.append(line)
+        self._size += len(line) + 1
+        if self._size > 8 * kept:
+            text = "\n".join(self.lines)
+            self.lines, self._size = f"{text[:kept]}\n{text[-kept:]}".split("\n"), 2 * kept
+
+    @property
+    def text(self) -> str:
+        return "\n".join(self.lines).strip()
 
 
 class Context(msgspec.Struct, omit_defaults=True):
@@ -150,7 +171,7 @@ class Conversation(msgspec.Struct, kw_only=True, omit_defaults=True):
     turns: int = 0
     context: Context = msgspec.field(default_factory=Context)
     branches: dict[str, Context] = {}  # The context at each point that the person could rewind to.
-    pending: list[str] = []  # Digests of the queued messages that will be written a second time.
+    pending: list[str] = []  # Ids or digests of the messages that may be written a second time.
     notes: dict[str, str] = {}  # Whatever else a reader must remember. Never anyone's words.
 
     def heard(self, text: str, identity: str | None, time: datetime | None = None) -> list[Said]:
@@ -179,6 +200,13 @@ class Conversation(msgspec.Struct, kw_only=True, omit_defaults=True):
             said.repeat = int(self.notes.get(name, 0))
             self.notes[name] = str(said.repeat + 1)
         return [said]
+
+    def branch(self, parent: str) -> None:
+        """A second message with the same parent answers what the first did, not what has happened since."""
+        if parent in self.branches:
+            self.context = msgspec.structs.replace(self.branches[parent], interrupted=self.context.interrupted)
+        elif parent:
+            self.branches = dict([*self.branches.items(), (parent, msgspec.structs.replace(self.context))][-_BRANCHES:])
 
     def position(self) -> str:
         """An identity for the next turn, in a format without ids."""

@@ -3,15 +3,38 @@
 import io
 from pathlib import Path
 
+from reflectord.sources.aider import Aider
 from reflectord.sources.claude_code import ClaudeCode
 from reflectord.sources.codex import Codex
+from reflectord.sources.cursor import Cursor
+from reflectord.sources.gemini import Gemini
+from reflectord.sources.openclaw import OpenClaw, OpenClawDatabase
+from reflectord.sources.opencode import OpenCodeDatabase, OpenCodeFiles
+from reflectord.sources.pi import Pi
+from reflectord.sources.plain import Plain
+from reflectord.sources.prompt_history import ClaudeCodeHistory, CodexHistory
 from reflectord.sources.reader import Reader
 from reflectord.sources.specstory import SpecStory
 from reflectord.sources.streams import blocks, open_transcript
 from reflectord.sources.values import Json, parse
 
 # A file from an unknown place belongs to the first that recognises it.
-FORMATS: tuple[type[Reader], ...] = (Codex, ClaudeCode, SpecStory)
+FORMATS: tuple[type[Reader], ...] = (
+    Codex,
+    OpenClaw,
+    Pi,
+    Gemini,
+    ClaudeCode,
+    Cursor,
+    OpenClawDatabase,
+    OpenCodeDatabase,
+    OpenCodeFiles,
+    Aider,
+    SpecStory,
+    ClaudeCodeHistory,
+    CodexHistory,
+    Plain,
+)
 _HEAD_LINES = 20
 
 

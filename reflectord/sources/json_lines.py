@@ -69,7 +69,6 @@ class JsonLines(Reader):
                     size -= (unfinished := _unfinished(block))
                     yield from self._read_block(block[:size] if unfinished else block)
                 self.bookmark.offset += size
-                self.bytes_read += size
                 if block is not None and unfinished:
                     break  # The agent may finish the line while we read, and its second half is not a line.
             self.catch_up()

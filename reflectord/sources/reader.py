@@ -59,11 +59,10 @@ class Reader:
     def __init__(self, path: Path, bookmark: Bookmark | None = None, projects: Sequence[Path] = ()) -> None:
         """`projects` are the folders to try when a format only keeps a hash or a slug of its own."""
         self.path, self.projects = path, projects
-        self.bookmark = bookmark or Bookmark(self.begin())
-        self.talk = self.bookmark.conversation
         self.skipped: Counter[str] = Counter()
         self.first_problem = ""
-        self.bytes_read = 0
+        self.bookmark = bookmark or Bookmark(self.begin())
+        self.talk = self.bookmark.conversation
 
     def read(self) -> Iterator[Said]:
         """The turns since the bookmark, which it moves. Giving earlier ones again does no harm."""
@@ -92,8 +91,7 @@ class Reader:
         """Every line of a text format, without its line end."""
         number = 0
         with open_transcript(self.path) as file:
-            for block, size in blocks(file):
-                self.bytes_read += size
+            for block, _ in blocks(file):
                 if block is None:
                     number += 1
                     self.skip(OVERSIZED, number)
@@ -106,27 +104,40 @@ class Reader:
         """A file that is one JSON object; empty if it is not."""
         with open_transcript(path) as file:
             data = file.read(MAX_LINE + 1)
-        self.bytes_read += len(data)
         found = parse(data) if len(data) <= MAX_LINE else None
         if found is None:
             self.skip(BROKEN if len(data) <= MAX_LINE else OVERSIZED, path.name)
         return found or {}
-
-    @contextlib.contextmanager
-    def database(self) -> Iterator[sqlite3.Connection]:
-        """Read-only, and with the rows that are still in its write-ahead log."""
-        try:
-            with contextlib.closing(sqlite3.connect(f"{self.path.resolve().as_uri()}?mode=ro", uri=True)) as db:
-                db.text_factory = lambda data: data.decode("utf-8", "replace")
-                yield db
-        except sqlite3.Error as error:  # Passed on as it is, it would be taken for damage to our own cache.
-            raise OSError(str(error)) from None
 
     def changed(self, session: str, version: object) -> bool:
         """For a database: whether a session differs from when it was last read."""
         notes = self.bookmark.conversation.notes
         before, notes[session] = notes.get(session), str(version)
         return before != notes[session]
+
+
+@contextlib.contextmanager
+def open_database(path: Path) -> Iterator[sqlite3.Connection]:
+    """Read-only, and with the rows that are still in its write-ahead log."""
+    try:
+        with contextlib.closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as db:
+            db.text_factory = lambda data: data.decode("utf-8", "replace")
+            yield db
+    except (sqlite3.Error, UnicodeError) as error:  # As it is, it would be taken for damage to our own cache.
+        raise OSError(str(error)) from None
+
+
+def tables_of(path: Path) -> set[str]:
+    """None if the file is no database."""
+    if not start_of(path).startswith(b"SQLite format 3\0"):
+        return set()
+    with open_database(path) as db:
+        return {name for (name,) in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'")}
+
+
+def start_of(path: Path) -> bytes:
+    with open_transcript(path) as file:
+        return file.read(2000)
 
 
 def folder_from(variable: str, default: str) -> Path:

@@ -1,0 +1,107 @@
+"""Gemini CLI: JSON lines for each session, or before 0.39 one document."""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from reflectord.sources.conversation import Conversation, Said
+from reflectord.sources.json_lines import JsonLines
+from reflectord.sources.reader import folder_from, start_of
+from reflectord.sources.values import Json, objects, parse, pick, string, text_of, texts, time_of, typed_answers
+from reflectord.sources.wrappers import inside, is_command, without
+
+_NOT_TYPED = ("I ran the following shell command:", "Here is the user's editor context", "Here is a summary of changes")
+_AUTOMATIC = ("Please continue.", "System: Please continue.")
+_FEEDBACK = "Plan rejected. User feedback: "
+_REMEMBERED = 20  # A message is written again as its tool calls finish, so only recent ones come back.
+
+
+class Gemini(JsonLines):
+    agent = "gemini"
+
+    @classmethod
+    def stores(cls) -> list[Path]:
+        return [folder_from("GEMINI_CLI_HOME", "~") / ".gemini/tmp"]
+
+    @classmethod
+    def holds(cls, path: Path) -> bool:
+        return path.parent.name == "chats" and path.suffix in (".json", ".jsonl")
+
+    @classmethod
+    def recognises(cls, path: Path, head: list[Json]) -> bool:
+        if path.suffix == ".json":
+            return b'"projectHash"' in start_of(path)
+        return any("projectHash" in record for record in head)
+
+    def begin(self) -> Conversation:
+        talk = super().begin()
+        folder = next((parent.parent for parent in self.path.parents if parent.name == "chats"), self.path.parent)
+        if (marker := folder / ".project_root").is_file():
+            talk.cwd = start_of(marker).decode("utf-8", "replace").strip()
+        elif (index := folder.parent.parent / "projects.json").is_file():
+            projects = self.document(index).get("projects")
+            names = projects.items() if isinstance(projects, dict) else ()
+            talk.cwd = next((root for root, name in names if folder.name in (name, _hash(root))), "")
+        return talk
+
+    def read(self) -> Iterator[Said]:
+        if self.path.suffix != ".json":
+            yield from super().read()
+            return
+        self.restart()
+        document = self.document(self.path)
+        for record in (document, *objects(document, "messages")):
+            yield from self.take(record)
+
+    def take(self, record: Json) -> Iterable[Said]:
+        talk, kind = self.talk, record.get("type")
+        if "projectHash" in record:
+            talk.session = string(record, "sessionId") or talk.session
+            talk.speaker = "machine" if record.get("kind") == "subagent" else "person"
+            talk.clock = time_of(record.get("startTime")) or talk.clock
+            known = (str(root) for root in self.projects if _hash(str(root)) == record["projectHash"])
+            talk.cwd = talk.cwd or next(known, "")
+        elif kind == "user":
+            yield from self._once(string(record, "id"), _typed(record), record)
+        elif kind == "gemini":
+            talk.context.said(text_of(record.get("content")))
+            for call in objects(record, "toolCalls"):
+                yield from self._call(call, record)
+        elif kind == "info" and text_of(record.get("content")).startswith("Request cancelled"):
+            talk.context.interrupted = True
+
+    def _call(self, call: Json, message: Json) -> Iterator[Said]:
+        context, name, own = self.talk.context, string(call, "name"), f"{string(message, 'id')} {string(call, 'id')}"
+        context.called(name, call.get("args"))
+        context.failed = call.get("status") == "error"
+        context.rejected |= call.get("status") == "cancelled"
+        for part in objects(call, "result"):
+            output = string(part, "functionResponse", "response", "output")
+            if name == "exit_plan_mode" and output.startswith(_FEEDBACK):
+                context.rejected |= own not in self.talk.pending
+                yield from self._once(own, output[len(_FEEDBACK) :].partition("\n\nThe plan is stored at")[0], call)
+            elif name == "ask_user":
+                answers = typed_answers(pick(call, "args", "questions"), pick(parse(output), "answers"))
+                for index, answer in enumerate(answers):
+                    yield from self._once(f"{own} {index}", answer, call)
+
+    def _once(self, identity: str, text: str, record: Json) -> list[Said]:
+        talk = self.talk
+        if not text or identity in talk.pending:
+            return []
+        identity = identity or talk.position()
+        talk.pending = [*talk.pending, identity][-_REMEMBERED:]
+        return talk.heard(text, identity, time_of(record.get("timestamp")))
+
+
+def _typed(message: Json) -> str:
+    text = "\n".join(texts(message.get("displayContent") or message.get("content")))
+    text = text.partition("--- Content from referenced files ---")[0]
+    text = without(text, "hook_context", "session_context", "state_snapshot")
+    if text.startswith("User steering update:"):
+        return inside(text, "user_input") or ""
+    return "" if text.startswith(_NOT_TYPED) or text in _AUTOMATIC or is_command(text) else text
+
+
+def _hash(folder: str) -> str:
+    return hashlib.sha256(folder.encode("utf-8", "replace")).hexdigest()

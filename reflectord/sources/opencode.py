@@ -1,0 +1,152 @@
+"""OpenCode: a folder of JSON files, or one of two generations of database. All three hold messages made of parts."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from reflectord.records.turns import Speaker
+from reflectord.sources.conversation import Conversation, Said
+from reflectord.sources.reader import BROKEN, OVERSIZED, Reader, folder_from, open_database, tables_of
+from reflectord.sources.streams import MAX_LINE
+from reflectord.sources.values import Json, objects, parse, pick, string, time_of, typed_answers
+
+_FEEDBACK = "this specific tool call with the following feedback: "
+_DATA = f"substr(CAST(data AS BLOB), 1, {MAX_LINE + 1})"
+
+
+def _data_folder() -> Path:
+    return folder_from("XDG_DATA_HOME", "~/.local/share") / "opencode"
+
+
+class _Messages(Reader):
+    agent = "opencode"
+
+    def _open(self, session: str, directory: object, parent: object) -> None:
+        speaker: Speaker = "machine" if parent else "person"
+        self.talk = Conversation(agent=self.agent, session=session, cwd=string(directory), speaker=speaker)
+
+    def _message(self, name: str, role: str, message: Json, parts: Iterable[Json]) -> Iterator[Said]:
+        talk, time = self.talk, time_of(pick(message, "time", "created"))
+        if role == "user":
+            typed = (part for part in parts if not part.get("synthetic") and not part.get("ignored"))
+            text = "\n".join(string(part, "text") for part in typed if part.get("type") == "text")
+            yield from talk.heard(text, name, time)
+        elif role == "assistant" and message.get("summary") is not True:
+            talk.clock = time or talk.clock
+            for part in parts:
+                if part.get("type") == "text":
+                    talk.context.said(string(part, "text"))
+                elif part.get("type") == "tool":
+                    yield from self._tool(f"{name} {string(part, 'callID') or string(part, 'id')}", part)
+            talk.context.interrupted |= string(message, "error", "name") == "MessageAbortedError"
+
+    def _tool(self, identity: str, part: Json) -> Iterator[Said]:
+        context, state, tool = self.talk.context, part.get("state"), string(part, "tool") or string(part, "name")
+        error = string(state, "error") or string(state, "error", "message")
+        rejected, time = "The user rejected permission" in error[:100], time_of(pick(state, "time", "end"))
+        context.called(tool, pick(state, "input"))
+        context.rejected |= rejected
+        failed = string(state, "status") == "error" or tool == "invalid" or bool(pick(state, "metadata", "exit"))
+        context.failed = failed and not rejected
+        if rejected:
+            yield from self.talk.heard(error.partition(_FEEDBACK)[2], identity, time)
+        elif tool == "question":
+            answers = typed_answers(pick(state, "input", "questions"), pick(state, "metadata", "answers"))
+            for index, answer in enumerate(answers):
+                yield from self.talk.heard(answer, f"{identity} {index}", time)
+
+
+class OpenCodeFiles(_Messages):
+    @classmethod
+    def stores(cls) -> list[Path]:
+        return [_data_folder() / "storage/session"]
+
+    @classmethod
+    def holds(cls, path: Path) -> bool:
+        return path.match("session/*/ses_*.json")
+
+    @classmethod
+    def companions(cls, path: Path) -> list[Path]:
+        """Only the last message can still change."""
+        messages = _messages_of(path)
+        return [*messages[-1:], *(part for last in messages[-1:] for part in _parts_of(last))]
+
+    def read(self) -> Iterator[Said]:
+        session = self.document(self.path)
+        self._open(self.path.stem, session.get("directory"), session.get("parentID"))
+        for path in _messages_of(self.path):
+            message = self.document(path)
+            yield from self._message(path.stem, string(message, "role"), message, map(self.document, _parts_of(path)))
+
+
+def _messages_of(session: Path) -> list[Path]:
+    """Ids sort by time."""
+    return sorted((session.parents[2] / "message" / session.stem).glob("*.json"))
+
+
+def _parts_of(message: Path) -> list[Path]:
+    return sorted((message.parents[2] / "part" / message.stem).glob("*.json"))
+
+
+class OpenCodeDatabase(_Messages):
+    @classmethod
+    def stores(cls) -> list[Path]:
+        return sorted(_data_folder().glob("opencode*.db"))
+
+    @classmethod
+    def holds(cls, path: Path) -> bool:
+        return path.suffix == ".db"
+
+    @classmethod
+    def recognises(cls, path: Path, head: list[Json]) -> bool:
+        return "session_message" in (tables := tables_of(path)) or {"session", "message", "part"} <= tables
+
+    @classmethod
+    def companions(cls, path: Path) -> list[Path]:
+        return [Path(f"{path}-wal")]
+
+    def read(self) -> Iterator[Said]:
+        tables = tables_of(self.path)
+        with open_database(self.path) as db:
+            versions = {name: _versions(db, name) if name in tables else {} for name in _CHANGING}
+            listed = " UNION ALL ".join(
+                f"SELECT id, directory, parent_id, time_created FROM {name}"
+                for name in sorted(tables & {"session", "session_v2"}) or ["session"]
+            )
+            sessions = {row[0]: row[1:3] for row in db.execute(f"{listed} ORDER BY time_created")}
+            for session, place in sessions.items():
+                if self.changed(str(session), [versions[name].get(session) for name in _CHANGING]):
+                    self._open(str(session), *place)
+                    if session in versions["session_message"]:
+                        yield from self._second_generation(db, session)
+                    elif session in versions["message"]:
+                        yield from self._first_generation(db, session)
+
+    def _first_generation(self, db: sqlite3.Connection, session: str) -> Iterator[Said]:
+        query = f"SELECT id, {_DATA} FROM message WHERE session_id = ? ORDER BY time_created, id"
+        for name, data in db.execute(query, (session,)):
+            message = self._decoded(name, data)
+            parts = db.execute(f"SELECT id, {_DATA} FROM part WHERE message_id = ? ORDER BY id", (name,))
+            yield from self._message(str(name), string(message, "role"), message, (self._decoded(*p) for p in parts))
+
+    def _second_generation(self, db: sqlite3.Connection, session: str) -> Iterator[Said]:
+        query = f"SELECT id, type, {_DATA} FROM session_message WHERE session_id = ? ORDER BY seq"
+        for name, role, data in db.execute(query, (session,)):
+            message = self._decoded(name, data)
+            parts = [message | {"type": "text"}] if role == "user" else objects(message, "content")
+            yield from self._message(str(name), role, message, parts)
+
+    def _decoded(self, name: object, data: bytes | None) -> Json:
+        too_long = len(data or b"") > MAX_LINE
+        if too_long or (record := parse(data or b"")) is None:
+            self.skip(OVERSIZED if too_long else BROKEN, name)
+            return {}
+        return record
+
+
+# Rows change in place, and a session's own time does not always follow.
+_CHANGING = ("message", "part", "session_message")
+
+
+def _versions(db: sqlite3.Connection, table: str) -> dict[str, str]:
+    return dict(db.execute(f"SELECT session_id, count(*) || '/' || max(time_updated) FROM {table} GROUP BY 1"))

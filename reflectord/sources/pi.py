@@ -1,0 +1,65 @@
+"""pi: one file of JSON lines for each session, whose entries form a tree."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from reflectord.records.turns import digest
+from reflectord.sources.conversation import Said
+from reflectord.sources.json_lines import DECODE, RESULT, JsonLines
+from reflectord.sources.reader import folder_from
+from reflectord.sources.values import Json, objects, pick, string, text_of, time_of
+from reflectord.sources.wrappers import without
+
+_RESULT = re.compile(rb'"role": ?"toolResult"')
+
+
+class Pi(JsonLines):
+    agent = "pi"
+
+    @classmethod
+    def stores(cls) -> list[Path]:
+        return [folder_from("PI_CODING_AGENT_DIR", "~/.pi/agent") / "sessions"]
+
+    @classmethod
+    def holds(cls, path: Path) -> bool:
+        return path.suffix == ".jsonl"
+
+    @classmethod
+    def recognises(cls, path: Path, head: list[Json]) -> bool:
+        return any(record.get("type") == "session" and "id" in record for record in head)
+
+    def sift(self, line: bytes) -> int:
+        return RESULT if _RESULT.search(line) else DECODE
+
+    def note(self, record: Json) -> None:
+        message, context = record.get("message"), self.talk.context
+        if string(message, "role") == "toolResult":
+            context.failed = pick(message, "isError") is True
+        elif string(message, "role") == "assistant":
+            context.said(text_of(pick(message, "content")))
+            context.interrupted = string(message, "stopReason") == "aborted"
+            for part in objects(message, "content"):
+                if part.get("type") == "toolCall":
+                    context.called(string(part, "name"), part.get("arguments"))
+
+    def take(self, record: Json) -> Iterable[Said]:
+        talk, role = self.talk, string(record, "message", "role")
+        if record.get("type") == "session":
+            talk.session, talk.cwd = string(record, "id") or talk.session, string(record, "cwd")
+            talk.clock = time_of(record.get("timestamp")) or talk.clock
+        if record.get("type") != "message":
+            return ()
+        if role != "assistant":
+            self.catch_up()
+        if role != "user":
+            self.note(record)
+            return ()
+        talk.branch(string(record, "parentId"))
+        text = self.typed_text(record["message"])
+        time = time_of(record.get("timestamp")) or time_of(record["message"].get("timestamp"))
+        # Not the entry's id: the first version had none, and gets new ones when it is migrated.
+        return talk.heard(text, f"pi {time or talk.position()} {digest(text)}", time)
+
+    def typed_text(self, message: Json) -> str:
+        return without(text_of(message.get("content")), "file", "skill")
