@@ -42,6 +42,10 @@ def show(learning: Learning, label: str = "", *, full: bool = False, indent: int
         one_line(learning.learning),
         indent=indent,
     )
+    show_details(learning, full=full, indent=indent + 2)
+
+
+def show_details(learning: Learning, *, full: bool, indent: int) -> None:
     details = {"Context": learning.context, "Action": learning.action}
     if full:
         details |= {
@@ -54,7 +58,18 @@ def show(learning: Learning, label: str = "", *, full: bool = False, indent: int
         }
     for name, value in details.items():
         if value:
-            say((f"{name}: ", "dim"), one_line(value), indent=indent + 2)
+            say((f"{name}: ", "dim"), one_line(value), indent=indent)
+
+
+def tell_saved(run: "Run") -> None:
+    """Say, once, what `auto` saved while nobody was looking."""
+    from reflectord.jobs.review import mark_told, untold
+
+    if saved := untold(run):
+        say(("Saved without asking since you last looked", "bold"), (" (`learn remove ID` takes one back)", "dim"))
+        for learning in saved:
+            show(learning, indent=2)
+        mark_told(run, saved)
 
 
 def ask(prompt: str) -> str:

@@ -10,8 +10,8 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from reflectord.errors import ReflectordError
-from reflectord.jobs.learnings_edit import published
 from reflectord.jobs.learnings_files import instruction_files, is_global
+from reflectord.jobs.publish import publish
 from reflectord.jobs.run import Run
 from reflectord.learnings import notes, routing
 from reflectord.learnings.predecessors import hermes, specweave, taku
@@ -69,7 +69,7 @@ def import_all(run: Run, tools: tuple[str, ...] = tuple(TOOLS)) -> Report:
     if "specweave" in tools:
         _carry_settings(run, report)
     if workspace.learnings.save(changed.values()) or workspace.learnings.path.exists():
-        published(run)
+        publish(run)
     run.receipt.read["files"] += len(reports)
     run.receipt.changed["learnings"] += report.imported
     run.receipt.skipped["entries"] += len(report.skipped)

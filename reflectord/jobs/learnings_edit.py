@@ -8,6 +8,8 @@ from msgspec.structs import replace
 
 from reflectord.errors import InputError, ReflectordError
 from reflectord.jobs import learnings_files as files
+from reflectord.jobs.deliveries import delivered
+from reflectord.jobs.publish import publish
 from reflectord.jobs.run import Run
 from reflectord.learnings import notes, proposing, pruning
 from reflectord.learnings.lookalikes import Lookalike, Lookalikes
@@ -40,16 +42,19 @@ def globally(run: Run) -> Run:
 def performed(run: Run, name: str, job: Callable[[Run], T]) -> T:
     """The result of a job that leaves a receipt; a failure is raised."""
     results: list[T] = []
-    receipt = run.perform(name, lambda run: results.append(job(run)))
+    refused: list[InputError] = []
+
+    def attempt(run: Run) -> None:
+        try:
+            results.append(job(run))
+        except InputError as error:
+            refused.append(error)
+            raise
+
+    receipt = run.perform(name, attempt)
     if not results:
-        raise ReflectordError(receipt.reason)
+        raise refused[0] if refused else ReflectordError(receipt.reason)
     return results[-1]
-
-
-def published(run: Run) -> None:
-    from reflectord.jobs.publish import publish  # It imports the rendering in turn.
-
-    publish(run)
 
 
 def lookalikes(run: Run, learning: Learning) -> list[Lookalike[Learning]]:
@@ -87,7 +92,7 @@ def keep(
         if changed := log.save(result.values(), revive=revive):
             run.receipt.changed["learnings"] += len(changed)
         log.save(replace(old, status="superseded") for key in retiring if key not in result and (old := log.get(key)))
-        published(run)
+        publish(run)
     return [saved for key in result if (saved := log.get(key))]
 
 
@@ -96,7 +101,7 @@ def update(run: Run, learning: Learning, **changes: Any) -> Learning:
     with run.exclusive():
         changed = notes.revised(find(run, learning.id), kept=run.now, **changes)
         run.workspace.learnings.save([changed])
-        published(run)
+        publish(run)
     return changed
 
 
@@ -106,13 +111,14 @@ def remove(run: Run, learnings: Sequence[Learning]) -> None:
         if ids:
             run.workspace.learnings.remove(ids)
             _settle(run, ids, ("learning", "promotion", "global"), "rejected")
-        published(run)
+        publish(run)
 
 
 def prune_candidates(run: Run, days: int) -> list[pruning.Candidate]:
     workspace = run.workspace
     learnings = proposing.with_sightings(workspace.learnings.all(until=run.now), workspace.proposals.all())
-    return list(pruning.candidates(learnings, workspace.activity.all(until=run.now), run.now, days))
+    activity = workspace.activity.all(until=run.now)
+    return list(pruning.candidates(learnings, activity, delivered(workspace), run.now, days))
 
 
 def promote(run: Run, learning: Learning, target: str | None = None) -> files.Place:
@@ -129,7 +135,7 @@ def promote(run: Run, learning: Learning, target: str | None = None) -> files.Pl
         files.render_promoted(places[name], name, [*others, promoted], create=True)
         log.save([promoted], revive=True)
         _settle(run, {learning.id}, ("promotion",), "accepted")
-        published(run)
+        publish(run)
     return places[name]
 
 

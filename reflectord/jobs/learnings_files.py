@@ -34,7 +34,7 @@ def _agent_home(variable: str, default: str) -> Path:
     return Path(os.environ.get(variable) or Path.home() / default).expanduser()
 
 
-def _place(workspace: Workspace, path: Path) -> Place:
+def place_of(workspace: Workspace, path: Path) -> Place:
     """A link in the user's home is their own, as with dotfiles; one in a project may be a stranger's."""
     return Place(Workspace(path.resolve().parent, workspace.dry_run) if is_global(workspace) else workspace, path)
 
@@ -44,7 +44,7 @@ def instruction_files(workspace: Workspace) -> dict[str, Place]:
     folders = (workspace.root, workspace.root)
     if is_global(workspace):
         folders = (_agent_home("CODEX_HOME", ".codex"), _agent_home("CLAUDE_CONFIG_DIR", ".claude"))
-    return {name: _place(workspace, folder / name) for name, folder in zip(INSTRUCTION_FILES, folders, strict=True)}
+    return {name: place_of(workspace, folder / name) for name, folder in zip(INSTRUCTION_FILES, folders, strict=True)}
 
 
 def instruction_name(given: str) -> str:
@@ -75,7 +75,7 @@ def installed_skills(workspace: Workspace) -> dict[str, Place]:
     found: dict[str, Place] = {}
     for folder in skill_folders(workspace):
         for file in sorted(folder.glob("*/SKILL.md")):
-            found.setdefault(slug(file.parent.name), _place(workspace, file.parent))
+            found.setdefault(slug(file.parent.name), place_of(workspace, file.parent))
     return found
 
 

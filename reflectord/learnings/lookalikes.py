@@ -1,11 +1,12 @@
 """Finding, among many learnings, the ones that a text repeats or contradicts."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 from reflectord.learnings.notes import wording
+from reflectord.records.learnings import Learning
 from reflectord.records.themes import Relation
 from reflectord.text.relation import relate
 from reflectord.text.words import terms
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
     from reflectord.text.embedding import Embedder
 
 SHORTLIST = 40  # Past this many texts, only those that share the most words are compared closely.
+_SAME_SUBJECT = 0.5  # Between two sentences.
+_ON_SUBJECT = 0.35  # Between a sentence and a few words.
 
 T = TypeVar("T")
 
@@ -42,6 +45,9 @@ class Lookalikes(Generic[T]):
 
     def like(self, text: str) -> list[Lookalike[T]]:
         """Duplicates and opposites, closest first."""
+        return [one for one in self.compared(text) if one.relation != "distinct"]
+
+    def compared(self, text: str) -> list[Lookalike[T]]:
         if not (close := self._shortlist(text)):
             return []
         matches = relate(text, [other for other, _ in close], self._embedder)
@@ -49,7 +55,7 @@ class Lookalikes(Generic[T]):
             Lookalike(item, "duplicate", 1.0) if wording(other) == wording(text) else Lookalike(item, *match[:2])
             for (other, item), match in zip(close, matches, strict=True)
         ]
-        return sorted((one for one in found if one.relation != "distinct"), key=lambda one: -one.score)
+        return sorted(found, key=lambda one: -one.score)
 
     def first(self, text: str, relation: Relation = "duplicate") -> T | None:
         if relation == "duplicate" and wording(text) in self._by_wording:
@@ -64,3 +70,27 @@ class Lookalikes(Generic[T]):
             holders = self._by_term.get(term, [])
             shared.update(dict.fromkeys(holders, len(self._items) // (len(holders) or 1)))  # A rare word tells more.
         return [self._items[index] for index, _ in shared.most_common(SHORTLIST)]
+
+
+def related(
+    new: Sequence[Learning], kept: Sequence[Learning], embedder: "Embedder | None", limit: int = 5
+) -> list[Learning]:
+    """The kept learnings that are closest in subject to any of the new ones."""
+    pool = Lookalikes(embedder, ((item.learning, item) for item in kept))
+    near = [one for item in new for one in pool.compared(item.learning) if _bears_on(item, one)]
+    return list({one.item.id: one.item for one in sorted(near, key=lambda one: -one.score)}.values())[:limit]
+
+
+def _bears_on(new: Learning, one: Lookalike[Learning]) -> bool:
+    shared = set(terms(new.learning)) & set(terms(one.item.learning))
+    return one.relation != "distinct" or one.score >= _SAME_SUBJECT or len(shared) >= 2
+
+
+def about(subject: str, learnings: Sequence[Learning], embedder: "Embedder | None") -> list[Learning]:
+    texts = [f"{item.learning} {item.context} {item.action}" for item in learnings]
+    wanted = set(terms(subject))
+    fits = [bool(wanted & set(terms(f"{text} {item.category}"))) for text, item in zip(texts, learnings, strict=True)]
+    if embedder:
+        vectors = embedder.embed([subject, *texts])
+        fits = [fit or score >= _ON_SUBJECT for fit, score in zip(fits, vectors[1:] @ vectors[0], strict=True)]
+    return [item for item, fit in zip(learnings, fits, strict=True) if fit]

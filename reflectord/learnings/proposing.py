@@ -40,15 +40,13 @@ def offer(learning: Learning, reason: str = "", *, outcomes: Iterable[str] = ())
 
 def renewed(old: Proposal, new: Proposal) -> Proposal:
     """A proposal made again. A decision stands; an expired one returns only if it has come up since."""
-    if old.status == "rejected" and old.kind != "learning":
-        return old
     outcomes = tuple(dict.fromkeys(old.outcomes + new.outcomes))
     if old.kind == "learning" and old.learning and new.learning:
         learning = merged(old.learning, new.learning)
         fresh = learning.seen != old.learning.seen
         latest = max(last_raised(old), last_raised(new)) if fresh else old.latest
         both = replace(old, learning=learning, count=max(len(learning.seen), old.count), latest=latest)
-    elif old.status == "accepted":
+    elif old.status in ("accepted", "rejected"):
         return old
     else:
         fresh = new.count > old.count or outcomes != old.outcomes
@@ -86,6 +84,17 @@ def _beside(new: Proposal, saved: Lookalikes[Learning]) -> Proposal:
         return replace(offer(replace(same, seen=new.learning.seen), outcomes=new.outcomes), status="covered")
     opposite = saved.first(new.title, "opposite")
     return replace(new, replaces=opposite.id) if opposite else new
+
+
+def last_word(offers: Sequence[Proposal], embedder: "Embedder | None") -> list[Proposal]:
+    """Without those that a later one contradicts."""
+    later: Lookalikes[Proposal] = Lookalikes(embedder)
+    dropped = set()
+    for item in sorted(offers, key=last_raised, reverse=True):
+        if (rival := later.first(item.title, "opposite")) and last_raised(rival) > last_raised(item):
+            dropped.add(item.id)
+        later.add(item.title, item)
+    return [item for item in offers if item.id not in dropped]
 
 
 def with_sightings(learnings: Iterable[Learning], proposals: Iterable[Proposal]) -> list[Learning]:

@@ -1,6 +1,6 @@
 """Which learnings deserve a second look. Nothing here removes one."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -17,15 +17,18 @@ class Candidate:
 
 
 def candidates(
-    learnings: Sequence[Learning], activity: Sequence[Activity], now: datetime, days: int
+    learnings: Sequence[Learning], activity: Sequence[Activity], ever: Collection[str], now: datetime, days: int
 ) -> Iterator[Candidate]:
-    """Age counts from when a learning was last stated or recalled. One that the user kept rests for `days`."""
+    """Age counts from when a learning was last stated or recalled. One that the user kept rests for `days`.
+
+    `ever` holds the ids of all that reached an agent, also since the activity was last brought up to date.
+    """
     served = sorted((day for day in activity if day.delivered), key=lambda day: day.timestamp)
     recalled = {key: day.timestamp for day in served for key in day.delivered}
     for item in learnings:
         if item.kept and (now - item.kept).days < days:
             continue
-        last_recall = recalled.get(item.id) or recalled.get(item.shown_id)
+        last_recall = recalled.get(item.id) or (now if item.id in ever else None)
         touched = (item.timestamp, item.kept, last_recall, *(seen.timestamp for seen in item.seen))
         age = (now - max(moment for moment in touched if moment)).days
         tried = served and served[-1].timestamp - max(item.timestamp, served[0].timestamp) >= TRIAL

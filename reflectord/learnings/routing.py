@@ -47,13 +47,13 @@ def category(text: str, settings: LearningSettings) -> str:
     return slug(best) if score(best) else GENERAL
 
 
-def triggers(*texts: str) -> tuple[str, ...]:
+def triggers(*texts: str, limit: int = MAX_TRIGGERS) -> tuple[str, ...]:
     """The first content words, as they were spelt."""
     found: dict[str, str] = {}
     for word in tokens(" ".join(texts)):
         if word not in STOP_WORDS and len(word) > 1 and not word.isdigit() and stem(word) not in _FILLER:
             found.setdefault(stem(word), word)
-    return tuple(found.values())[:MAX_TRIGGERS]
+    return tuple(found.values())[:limit]
 
 
 def named_skill(text: str, installed: Iterable[str]) -> str | None:

@@ -1,0 +1,142 @@
+"""Learnings from one conversation."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from reflectord.errors import InputError
+from reflectord.jobs import review
+from reflectord.jobs.learnings import promotion_suggestions, propose, save_automatically
+from reflectord.jobs.learnings_edit import active
+from reflectord.jobs.learnings_files import installed_skills
+from reflectord.jobs.run import Run
+from reflectord.learnings import proposing
+from reflectord.learnings.asking import BATCH, ask_for_lessons
+from reflectord.learnings.drafting import Drafter
+from reflectord.learnings.lookalikes import about, related
+from reflectord.observe.outcomes import outcome_of
+from reflectord.records.learnings import RANK, Learning
+from reflectord.records.outcomes import Outcome, outcome_id
+from reflectord.records.proposals import Proposal
+from reflectord.records.turns import Turn
+
+
+@dataclass(frozen=True)
+class Request:
+    transcript: Path | None = None
+    focus: str = ""
+    skill: str | None = None
+
+
+@dataclass
+class Drawn:
+    """What a conversation teaches, before any of it is saved."""
+
+    session: str = ""
+    turns: int = 0
+    new: list[Proposal] = field(default_factory=list)
+    known: list[Proposal] = field(default_factory=list)  # Each repeats a learning that is kept already.
+    left_out: dict[str, int] = field(default_factory=dict)  # How many, by reason.
+
+
+@dataclass
+class Result:
+    recorded: list[Learning] = field(default_factory=list)
+    confirmed: list[Learning] = field(default_factory=list)
+    proposed: list[Proposal] = field(default_factory=list)
+    related: list[Learning] = field(default_factory=list)
+    promotions: list[Proposal] = field(default_factory=list)
+
+
+def draw(run: Run, store: Run, request: Request) -> Drawn:
+    """`run` is the project that had the conversation; `store` is where its learnings would go."""
+    settings = run.settings.learnings
+    if not (turns := _conversation(run, request.transcript)):
+        return Drawn()
+    run.receipt.read["turns in the conversation"] += len(turns)
+    drafts = [replace(item, skill=request.skill or item.skill) for item in _drafts(run, store, turns, request.focus)]
+    sure = [item for item in drafts if RANK[item.confidence] >= RANK[settings.confidence]]
+    by_time = {turn.timestamp: outcome_id(turn.key) for turn in turns}
+    offers = [proposing.offer(item, "from a conversation", outcomes=[by_time[item.timestamp]]) for item in sure]
+    log, embedder = store.workspace.learnings, run.embedder if offers else None
+    folded = proposing.folded_in(offers, store.workspace.proposals.all(), active(store), embedder)
+    known = [item for item in folded if item.learning and log.get(item.learning.id)]
+    new = [item for item in folded if item not in known and item.status in ("pending", "expired")]
+    standing = proposing.last_word(new, embedder)
+    standing.sort(key=lambda item: (-RANK[item.learning.confidence if item.learning else "low"], -item.count))
+    left_out = {
+        f"below {settings.confidence} confidence": len(drafts) - len(sure),
+        "settled before": len(folded) - len(known) - len(new),
+        "taken back later": len(new) - len(standing),
+        f"over the limit of {settings.max_per_session}": len(standing[settings.max_per_session :]),
+    }
+    counted = {reason: count for reason, count in left_out.items() if count}
+    return Drawn(turns[-1].session, len(turns), standing[: settings.max_per_session], known, counted)
+
+
+def record(store: Run, drawn: Drawn) -> Result:
+    """The user said yes."""
+    saved = review.save_learnings(store, [*drawn.new, *drawn.known])
+    new = {item.learning.id for item in drawn.new if item.learning}
+    recorded = [item for item in saved if item.id in new]
+    return _completed(store, drawn, Result(recorded, [item for item in saved if item.id not in new]))
+
+
+def leave(store: Run, drawn: Drawn) -> Result:
+    """Nobody was asked: it all waits in the inbox, but for what `auto` may save."""
+    waiting = [item for item in propose(store, [*drawn.new, *drawn.known]) if item.learning]
+    recorded = save_automatically(store, waiting)
+    still = [item for item in waiting if (now := store.workspace.proposals.get(item.id)) and now.status == "pending"]
+    return _completed(store, drawn, Result(recorded, proposed=still))
+
+
+def _completed(store: Run, drawn: Drawn, result: Result) -> Result:
+    lessons = [item.learning for item in (*drawn.new, *drawn.known) if item.learning]
+    if not lessons:
+        return result
+    shown = {item.id for item in (*result.recorded, *result.confirmed)}
+    others = [item for item in active(store) if item.id not in shown]
+    result.related = related(lessons, others, store.embedder if others else None)
+    result.promotions = promotion_suggestions(store)
+    return result
+
+
+def _conversation(run: Run, transcript: Path | None) -> list[Turn]:
+    """The turns of the named transcript, or of the conversation that was active last."""
+    if transcript:
+        from reflectord.sources.read import read_path
+
+        if not transcript.exists():
+            raise InputError(f"--transcript: {transcript} does not exist")
+        forgotten = run.workspace.outcomes.removed()
+        turns = [turn for turn in read_path(transcript) if outcome_id(turn.key) not in forgotten]
+        turns = sorted((turn for turn in turns if turn.timestamp <= run.now), key=lambda turn: turn.timestamp)
+    else:
+        from reflectord.jobs.ingest import ingest
+        from reflectord.store.turns import TurnTable
+
+        ingest(run)
+        turns = TurnTable(run.cache).all(run.workspace, until=run.now)
+    return [turn for turn in turns if turn.session == turns[-1].session]
+
+
+def _drafts(run: Run, store: Run, turns: Sequence[Turn], focus: str) -> list[Learning]:
+    settings = run.settings.learnings
+    drafter = Drafter(settings, [*installed_skills(run.workspace), *installed_skills(store.workspace)])
+    drafts: list[Learning] = []
+    for start in range(0, len(turns), BATCH):
+        batch = turns[start : start + BATCH]
+        found = ask_for_lessons(run.model, drafter, batch, focus, settings.max_per_session) if run.model else None
+        if found is None:
+            found = list(drafter.conversation(batch, _outcomes(run, batch)))
+            found = about(focus, found, run.embedder) if focus and found else found
+        drafts += found
+    return drafts
+
+
+def _outcomes(run: Run, turns: Sequence[Turn]) -> dict[str, Outcome]:
+    """A reading that the daily review stored, or the user corrected, goes before a fresh one."""
+    found = {turn.key: run.workspace.outcomes.get(outcome_id(turn.key)) or outcome_of(turn) for turn in turns}
+    return {key: outcome for key, outcome in found.items() if outcome and outcome.quality not in ("unknown", "silence")}

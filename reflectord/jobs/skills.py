@@ -1,0 +1,119 @@
+"""Writing a skill from the learnings behind it, and checking one."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import unquote
+
+from msgspec.structs import replace
+
+from reflectord.errors import InputError
+from reflectord.jobs import learnings_files as places
+from reflectord.jobs.learnings_edit import active
+from reflectord.jobs.publish import publish
+from reflectord.jobs.run import Run
+from reflectord.learnings import skills
+from reflectord.learnings.lookalikes import about
+from reflectord.learnings.notes import clean, slug
+from reflectord.records.learnings import RANK, Learning
+from reflectord.store import files
+from reflectord.store.workspace import Workspace
+
+MAX_LEARNINGS = 30  # What fits, with its scenarios, under the format's limit on lines.
+
+
+@dataclass(frozen=True)
+class Written:
+    name: str
+    path: Path
+    type: str
+    learnings: list[str]
+    text: str
+
+
+@dataclass(frozen=True)
+class Checked:
+    path: Path
+    ok: bool
+    findings: list[skills.Finding]
+
+
+def learnings_for(run: Run, name: str) -> list[Learning]:
+    """Those behind the proposal of this name, else those routed to it, else those about its words."""
+    learnings = active(run)
+    offered = {key for item in run.workspace.proposals.all() if item.title == name for key in item.members}
+    chosen = [item for item in learnings if item.id in offered or name in (slug(item.skill or ""), slug(item.category))]
+    return chosen or about(name.replace("-", " "), learnings, None)
+
+
+def write_skill(
+    run: Run,
+    name: str,
+    learnings: Sequence[Learning],
+    *,
+    type_: str | None = None,
+    description: str | None = None,
+    folder: Path | None = None,
+    force: bool = False,
+) -> Written:
+    """The learnings are then routed to the skill, so that later changes to them reach its MEMORY.md."""
+    if not skills.is_name(name):
+        raise InputError(f"{name!r} cannot name a skill; use up to 64 lower-case letters, digits and hyphens")
+    if type_ and type_ not in skills.TYPES:
+        raise InputError(f"--type: {type_!r} is not one of {', '.join(skills.TYPES)}")
+    if not learnings:
+        raise InputError(f"no learning is about {name}; name some with --from ID,ID")
+    chosen = sorted(learnings, key=lambda item: (-RANK[item.confidence], -len(item.seen)))[:MAX_LEARNINGS]
+    type_ = type_ or skills.fitting_type(chosen)
+    text = _text(name, type_, clean(description or skills.description(name, chosen)), chosen)
+    if errors := [one.message for one in skills.check(text, name) if one.level == "error"]:
+        raise InputError(errors[0])
+    base = run.workspace.root / folder.expanduser() if folder else places.skill_folders(run.workspace)[0]
+    place = places.place_of(run.workspace, base / name / "SKILL.md")
+    old = place.door.read(place.path)
+    if old.text and not force:
+        raise InputError(f"{place.path} exists; choose another name, or replace it with --force")
+    with run.exclusive():
+        place.door.edit(place.path, old, text)
+        run.workspace.learnings.save(replace(item, skill=item.skill or name) for item in chosen)
+        asking = [item for item in run.workspace.proposals.all() if item.kind == "skill" and item.title == name]
+        run.workspace.proposals.save(replace(item, status="accepted") for item in asking)
+        publish(run)
+    return Written(name, place.path, type_, [item.shown_id for item in chosen], text)
+
+
+def check_skills(workspace: Workspace, wanted: Sequence[str]) -> list[Checked]:
+    """Each is a SKILL.md, its folder, or an installed skill's name. None means all that are installed."""
+    installed = {name: place.path for name, place in places.installed_skills(workspace).items()}
+    paths = [Path(one) if Path(one).exists() else installed.get(one, Path(one)) for one in wanted]
+    return [_check(path / "SKILL.md" if path.is_dir() else path) for path in paths or installed.values()]
+
+
+def _check(path: Path) -> Checked:
+    if not path.is_file():
+        raise InputError(f"there is no skill at {path}, and none of that name is installed")
+    text = files.read_text(path).plain
+    findings = skills.check(text, path.absolute().parent.name)
+    if path.name != "SKILL.md":
+        findings.append(skills.Finding("error", "the file must be named SKILL.md"))
+    missing = [link for link in skills.links(text) if not (path.parent / unquote(link)[:250]).exists()]
+    findings += [skills.Finding("warning", f"it links to {link}, which is not there") for link in missing]
+    return Checked(path, all(one.level != "error" for one in findings), findings)
+
+
+def _text(name: str, type_: str, description: str, learnings: Sequence[Learning]) -> str:
+    from reflectord.reports.templates import render
+
+    situations = dict.fromkeys(item.task or item.context for item in learnings if item.task or item.context)
+    return render(
+        "skill.md",
+        name=name,
+        # YAML would read a name such as `404` or `no` as something other than text.
+        quoted_name=name if "-" in name and name[0].isalpha() else json.dumps(name, ensure_ascii=False),
+        description=json.dumps(" ".join(description.split()), ensure_ascii=False),
+        type=type_,
+        learnings=learnings,
+        situations=list(situations) or [description],
+        mistakes=[item for item in learnings if item.kind == "pitfall" and item.context],
+    )

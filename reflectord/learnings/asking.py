@@ -1,0 +1,100 @@
+"""Learnings worded by a model. It proposes; the checks here decide what stands, and how confident it is."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Literal
+
+import msgspec
+from msgspec.structs import replace
+
+from reflectord.learnings.drafting import MAX_LESSON, Drafter
+from reflectord.learnings.notes import slug, wording, words
+from reflectord.learnings.routing import MAX_TRIGGERS
+from reflectord.llm.model import Model
+from reflectord.records.learnings import ApplyWhen, Confidence, Kind, Learning
+from reflectord.records.outcomes import Outcome, outcome_id
+from reflectord.records.turns import Turn
+from reflectord.text.sentences import own_words
+from reflectord.text.words import clip, terms
+
+BATCH = 40  # Turns in a request.
+_CONFIDENCE: dict[str, Confidence] = {"correction": "high", "problem": "high", "rule": "high", "approval": "medium"}
+
+
+class Lesson(msgspec.Struct):
+    turn: int
+    quote: str
+    signal: Literal["correction", "problem", "rule", "approval"]
+    kind: Kind
+    learning: str
+    context: str
+    action: str
+    category: str
+    keywords: list[str]
+    skill: str
+
+
+class Lessons(msgspec.Struct):
+    lessons: list[Lesson]
+
+
+def ask_for_lessons(
+    model: Model, drafter: Drafter, turns: Sequence[Turn], focus: str, limit: int
+) -> list[Learning] | None:
+    """None if the rules must do it: there was no reply, or nothing in it held up."""
+    said = {number: clip(own_words(turn.text), 1500) for number, turn in enumerate(turns, 1)}
+    reply = model.ask(
+        "reflect",
+        Lessons,
+        turns=[_shown(number, turn, said[number]) for number, turn in enumerate(turns, 1)],
+        review=drafter.source == "review",
+        focus=focus,
+        limit=limit,
+        categories=[*drafter.settings.categories, *drafter.settings.category_words],
+    )
+    if reply is None:
+        return None
+    checked = list(_checked(reply.lessons, drafter, turns, said))
+    if reply.lessons and not checked:
+        return None
+    model.used()
+    return checked
+
+
+def _shown(number: int, turn: Turn, said: str) -> dict[str, object]:
+    before = {"agent_said": turn.previous[-600:], "agent_ran": turn.commands, "files": turn.files}
+    return {"id": number, **{name: value for name, value in before.items() if value}, "person": said}
+
+
+def _checked(
+    lessons: Sequence[Lesson], drafter: Drafter, turns: Sequence[Turn], said: Mapping[int, str]
+) -> Iterator[Learning]:
+    categories = {slug(name) for name in (*drafter.settings.categories, *drafter.settings.category_words)}
+    for lesson in lessons:
+        quote = wording(lesson.quote)
+        if len(quote) < 2 or quote not in wording(said.get(lesson.turn, "")):
+            continue
+        if not terms(lesson.learning) or len(lesson.learning) > 2 * MAX_LESSON:
+            continue
+        turn = turns[lesson.turn - 1]
+        basis = Outcome(
+            id=outcome_id(turn.key), timestamp=turn.timestamp, session=turn.session, quote=said[lesson.turn]
+        )
+        draft = drafter.draft(
+            basis,
+            lesson.learning,
+            lesson.kind,
+            _CONFIDENCE[lesson.signal],
+            context=lesson.context,
+            action=lesson.action,
+        )
+        keywords = words(clip(word, 40) for word in lesson.keywords[:MAX_TRIGGERS])
+        skill = slug(lesson.skill)
+        named = skill and any(
+            f"-{skill}-" in "-{}-".format("-".join(map(slug, text.split()))) for text in said.values()
+        )
+        yield replace(
+            draft,
+            apply_when=ApplyWhen(keywords=keywords) if keywords else draft.apply_when,
+            category=slug(lesson.category) if slug(lesson.category) in categories else draft.category,
+            skill=skill if named else draft.skill,
+        )
