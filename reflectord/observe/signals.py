@@ -1,5 +1,6 @@
 """What kind of feedback a turn carries, by rules alone."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -13,7 +14,8 @@ from reflectord.text.sentences import split_sentences
 from reflectord.text.words import clip
 
 _FIRST, _LAST = 40, 20  # How many sentences of a very long prompt are read.
-_DOCUMENT = 25  # A prompt of more sentences is a specification or a template, whose "always" is about its subject.
+_DOCUMENT = 25  # Sentences.
+_ROLE = re.compile(r"\W{0,4}(?:you are an? |act as an? |你是一[个名位])", re.I)
 _MOST_RULES = 8
 _LONGEST_RULE = 300
 _SAYS_WHAT_IS_WANTED = frozenset(
@@ -39,7 +41,7 @@ def read_turn(turn: Turn) -> Reading:
     said = [read_sentence(text) for text in texts]
     fault = fault_in(said, turn, pasted_failure=prompt.shows_failure)
 
-    document = len(said) > _DOCUMENT
+    document = _is_document(said)
     # What is said in a correction was already broken once, so it is likelier to matter again.
     lean = 0.2 * bool(fault) - 0.4 * document
     ranked = sorted((one for one in said if strength(one) + lean >= RULE), key=strength, reverse=True)[:_MOST_RULES]
@@ -47,10 +49,20 @@ def read_turn(turn: Turn) -> Reading:
     lesson = standing or (ranked[0] if ranked else _wanted(said) if fault else None)
     return Reading(
         quality=fault or ("praise" if praises(said, turn) else "instruction" if ranked else None),
-        durable=bool(ranked) and strength(ranked[0]) + lean >= DURABLE,
+        durable=any(strength(one) + lean >= DURABLE and Cue.MOMENT not in one.cues for one in ranked),
         standing=standing is not None,
         rules=tuple(dict.fromkeys(clip(one.text, _LONGEST_RULE) for one in said if one in ranked)),
         lesson=clip(lesson.text, _LONGEST_RULE) if lesson else None,
+    )
+
+
+def _is_document(said: Sequence[Sentence]) -> bool:
+    """Whether it is a specification or a prompt for some other assistant, whose "always" is about its own subject."""
+    about_product = sum(Cue.PRODUCT in one.cues for one in said)
+    return (
+        len(said) > _DOCUMENT
+        or about_product >= max(2, len(said) / 2)
+        or any(_ROLE.match(one.text) for one in said[:3])
     )
 
 

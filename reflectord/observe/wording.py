@@ -11,11 +11,13 @@ _MENTION = re.compile(
     r"(?P<quote>\"[^\"]{1,300}\"|“[^“”]{1,300}”|「[^「」]{1,300}」|(?<!\w)'[^']{1,100}'(?!\w))|`[^`]{1,200}`"
     r"|(?<![!-~])(?:[@#][!-~]+?|[!-~]{0,200}?\w(?:\.[a-z]\w|_\w|://|/\w{1,40}/)[!-~]*?)(?=[,.:;!?)]{0,3}(?![!-~]))"
 )
-_TOKEN = re.compile(r"\w+(?:['-]\w+)*|\?+|[,;:(，；：、—–…]|\.\.+| -+ |[!！？]|[👍👎🎉🙌👏💯🔥❤]")
+_TOKEN = re.compile(r"\w+(?:'\w+)*|\?+|[,;:(，；：、—–…]|\.\.+| -+ |[!！？]|[👍👎🎉🙌👏💯🔥❤]")
 _FILLERS = frozenset(
-    ", ok okay alright so well and also oh ah hm hmm um uh uhh hey yes yeah yep yup sure now then btw note important "
-    "lol dude man bro".split()  # noqa: SIM905
+    """, ok okay alright so well and also oh ah hm hmm um uh uhh hey yes sure now then btw note important
+    lol dude man bro""".split()  # noqa: SIM905
 )
+_TELLING_FILLERS = frozenset({"now", "yes", "sure", "well"})  # Kept, each as a sentence of its own: "Now it crashes".
+_RULE_FILES = ("agents.md", "claude.md", "gemini.md", "copilot-instructions.md", ".cursorrules", ".mdc")
 _NEGATED = "do does did is are was were has have had should would could must need"
 _SPELLINGS = {
     **{f"{verb}nt": f"{verb} not" for verb in _NEGATED.split()},
@@ -23,6 +25,7 @@ _SPELLINGS = {
     **{f"{word}ve": f"{word} have" for word in ("i", "you", "we", "they", "should", "would")},
     **dict.fromkeys(("please", "pls", "plz", "kindly", "actually", "literally"), ""),
     **dict.fromkeys((";", ":", "(", "，", "；", "：", "、", "—", "–", "…", "-", "--", "..", "..."), ","),
+    **dict.fromkeys(("yeah", "yep", "yup", "yea"), "yes"),
     "cant": "can not", "cannot": "can not", "wont": "will not", "aint": "is not", "dosent": "does not",
     "im": "i am", "youre": "you are", "theyre": "they are", "we're": "we are", "i'd": "i would", "we'd": "we would",
     "i'll": "i will", "we'll": "we will", "u": "you", "ur": "your", "tho": "though", "wanna": "want to", "？": "?",
@@ -30,15 +33,17 @@ _SPELLINGS = {
 
 
 def plain_form(sentence: str) -> str:
-    masked = _MENTION.sub(lambda found: " QUOTE " if found["quote"] else " CODE ", sentence.lower().replace("’", "'"))
+    masked = _MENTION.sub(_placeholder, sentence.lower().replace("’", "'"))
     words = [word for word in map(_respelt, _TOKEN.findall(masked)) if word]
     start = next((index for index, word in enumerate(words) if word not in _FILLERS), len(words))
-    if start and words[start - 1] == "now":  # "Now it crashes" says that the last change did it.
-        words[start - 1] = "now ¶"
-        start -= 1
-    elif words[start : start + 1] == ["done"] and "well" in words[:start]:
-        start = words.index("well")
-    return f" ¶ {' '.join(words[start:])} "
+    telling = "".join(f"{word} ¶ " for word in words[:start] if word in _TELLING_FILLERS)
+    return f" ¶ {telling}{' '.join(words[start:])} "
+
+
+def _placeholder(mention: re.Match[str]) -> str:
+    if mention["quote"]:
+        return " QUOTE "
+    return " RULES " if mention[0].rstrip("`").endswith(_RULE_FILES) else " CODE "
 
 
 def _respelt(token: str) -> str:

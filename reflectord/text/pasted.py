@@ -1,7 +1,7 @@
 """Telling what a person typed from what they pasted.
 
 Marked matter goes first: fences, tags, and what an agent's own buttons send. The rest is judged line by line. A line
-is a machine's if it has a machine's shape. A plain line amid a machine's goes with them, unless it has a person's voice.
+is a machine's if it has a machine's shape. A plain line among those goes with them, unless it sounds typed.
 """
 
 import re
@@ -21,7 +21,8 @@ _GENERATED = re.compile(
     re.M,
 )
 _BUTTON = re.compile(
-    r"(?:@agent (?:Continue|Try Again|Enable)|(?:@workspace )?/(?:explain|fix) )[^\n]*|Continue: \"Continue to iterate\?\""
+    r"(?:@agent (?:Continue|Try Again|Enable)|(?:@workspace )?/(?:explain|fix) )[^\n]*"
+    r"|Continue: \"Continue to iterate\?\""
     r"|For the code present, we get this error:|How can I resolve this\? If you propose a fix, please make it concise\."
     r"|Fix it, verify, and then give a concise explanation\.|Continue from where you left off\."
 )
@@ -32,18 +33,23 @@ _MACHINE_START = re.compile(
     |(?:Uncaught\ |Unhandled\ )?[\w.]{0,60}(?:Error|Exception|Warning)(?:\ \[\w+\])?:|Uncaught\ |E\ {3}
     |(?:error|warning|fatal|hint|panic|remote|zsh|bash|sh)(?:\[\w+\]|\ \w{1,4}\d+)?:
     |(?:ERROR|WARN|WARNING|INFO|DEBUG|FATAL|FAIL|FAILED|PASS|PASSED)(?::|\ {2}|\ \S*[/.:\[]|$)
-    |(?:GET|POST|PUT|PATCH|DELETE)\ (?:/|http)|PS\ [A-Z]:|[A-Z]:\\\S*>|(?:\(\S+\)\ )?[\w.-]+@[\w.-]+(?::\S*[$\#]|\ \S+\ [%$])
+    |(?:GET|POST|PUT|PATCH|DELETE)\ (?:/|http)|PS\ [A-Z]:|[A-Z]:\\\S*>
+    |(?:\(\S+\)\ )?[\w.-]+@[\w.-]+(?::\S*[$\#]|\ \S+\ [%$])
     |[\w./\\-]+\.\w{1,4}(?:\?\S{1,40})?(?::\d+:|\(\d+,\d+\))|\S+\.[jt]sx?(?:\?\S{1,40})?:\d+\ |"[^"]{1,80}":
-    |(?:async\ )?(?:def|function|func|fn)\ \w+\(|class\ \w+[(:]|import\ [\w.]+(?:\ as\ \w+)?$|from\ [\w.]+\ import\ 
-    |import\ .{1,200}\ from\ ['"]|(?:export\ )?(?:const|let|var)\ \w+\ ?[=:]|[\w.\[\]]+\ ?[+:]?=\ ?\S+$|[\w.]+\(.*\)$""",
+    |(?:async\ )?(?:def|function|func|fn)\ \w+\(|class\ \w+[(:]|import\ [\w.]+(?:\ as\ \w+)?$|from\ [\w.]+\ import\b
+    |import\ .{1,200}\ from\ ['"]|(?:export\ )?(?:const|let|var)\ \w+\ ?[=:]
+    |[\w.\[\]]+\ ?[+:]?=\ ?\S+$|[\w.]+\(.*\)$""",
     re.X,
 )
 _MACHINE_INSIDE = re.compile(
-    r"[{}]$|[)\]'\"];$|\S {5,}\S|[│┃]|\s@\s\S+:\d+$| - (?:INFO|DEBUG|ERROR|WARNING) - |^[\w.-]{1,30}: [\w ]{0,20}error\b"
+    r"[{}]$|[)\]'\"];$|\S {5,}\S|[│┃]|\s@\s\S+:\d+$| - (?:INFO|DEBUG|ERROR|WARNING) - "
+    r"|^[\w.-]{1,30}: [\w ]{0,20}error\b"
     r"|^[a-z][\w./-]{1,40}(?: \S+){0,8}? --?[a-z][\w-]*(?: \S+)? --[a-z]"
 )
 # Where a log starts in the middle of a typed line.
-_LOG_STARTS = re.compile(r"(?<=[:：\s])(?:Uncaught |[A-Z]\w{0,40}(?:Error|Exception|Warning): |Traceback \(|\d{4}-\d\d-\d\dT\d)")
+_LOG_STARTS = re.compile(
+    r"(?<=[:：\s])(?:Uncaught |[A-Z]\w{0,40}(?:Error|Exception|Warning): |Traceback \(|\d{4}-\d\d-\d\dT\d)"
+)
 _CHINESE_REMARK = re.compile(r"(?<=[!-~])[ ，。](?=[^ -~]{0,6}[我你请帮])")  # Typed straight after a pasted line.
 _ANNOUNCES_LOG = re.compile(r"\b(?:errors?|logs?|output|terminal|console|trace)\b[^.:]{0,30}(?::|appeared\.)$", re.I)
 _LIST_ITEM = re.compile(r"(?:[-*•]|\d{1,2}[.)])\s")
@@ -103,11 +109,12 @@ def _own_parts(lines: list[str]) -> list[str]:
     if not output:
         return parts
     first = output[0] if len(output) > 3 else len(lines)
+    hemmed_in = {index + 1 for index in output} & {index - 1 for index in output}
     in_log = False
     for index, (line, part) in enumerate(zip(lines, parts, strict=True)):
         if not part:
             in_log = line.lstrip()[:1] not in ("", ">")
-        elif line.startswith(("  ", "\t", "# ")) and not _LIST_ITEM.match(part):
+        elif index in hemmed_in or (line.startswith(("  ", "\t", "# ")) and not _LIST_ITEM.match(part)):
             parts[index] = ""
         elif in_log or first < index < output[-1]:
             in_log = not _VOICE.search(part[:_PROBE])

@@ -11,9 +11,10 @@ LONG_PROMPT_WORDS = 80  # Nobody retypes this many words exactly.
 
 # A code span is matched first, so that no sentence ends inside one.
 _BOUNDARY = re.compile(
-    r"`[^`]{1,200}`|(?P<end>(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)(?<![ .])[.!?]{1,8}[\"”')*]{0,3}(?= )"
+    r"`[^`]{1,200}`|(?P<end>(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)(?<![ .])(?!\.\.)[.!?]{1,8}[\"”')*]{0,3}(?= )"
     r"|(?<= )[.!?](?= )|(?<=[a-z]{3})[.!?](?=I\b)|[。！？；]{1,8}[”）]?|(?<=[^\x00-\u2e7f])[.!?](?=[^\x00-\u2e7f]))"
 )
+_MEANINGFUL = re.compile(r"[^\W\d_]|[\U0001f300-\U0001faff]")  # A letter or an emoji.
 _LIST_MARK = re.compile(r"^(?:[-*•+#]{1,6}\s+|\(?\d{1,2}(?:[.)]\s+|[、）])|\[[ x]\] +){1,3}")
 
 
@@ -37,7 +38,7 @@ def split_sentences(lines: Iterable[str]) -> list[str]:
                 found.append(line[start : boundary.end()])
                 start = boundary.end()
         found.append(line[start:])
-    return [sentence.strip() for sentence in found if any(map(str.isalpha, sentence))]
+    return [sentence.strip() for sentence in found if _MEANINGFUL.search(sentence)]
 
 
 def fingerprint(text: str) -> str:

@@ -17,6 +17,7 @@ class Cue(Enum):
     MALFUNCTION = auto()  # "It crashes."
     SHORTFALL = auto()  # "It does not ..."
     TROUBLE = auto()  # "error", "bug"
+    REMARK = auto()  # "The header is ...": a statement about the work, where a request might have been.
     EXASPERATION = auto()  # "Ugh."
     # That something should be otherwise.
     DISLIKE = auto()  # "Too dark."
@@ -40,6 +41,8 @@ class Cue(Enum):
     MEANS = auto()  # "Use ..."
     MANNER = auto()  # "Keep it short", "Ask me"
     RIDER = auto()  # "... and run the tests"
+    CODIFY = auto()  # "Make that a rule."
+    DIRECTIVE = auto()  # Any order or request.
     PROCESS = auto()  # The nouns and verbs of the trade: commit, test, document.
     # That it is not about how to work.
     PRODUCT = auto()  # The parts of the thing being built, and its behaviour.

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from functools import cache
 from typing import NamedTuple
 
-from reflectord.observe.cues import chinese, english, others
+from reflectord.observe.cues import chinese, english, english_rules, others
 from reflectord.observe.cues.families import Cue
 from reflectord.observe.wording import plain_form
 from reflectord.text.words import STOP_WORDS, is_cjk
@@ -55,7 +55,7 @@ def _compile(cues: Mapping[Cue, str], harmless: str = "", *, spaced: bool) -> _T
 
 @cache
 def _english() -> _Table:
-    return _compile(english.CUES, english.HARMLESS, spaced=True)
+    return _compile(english.CUES | english_rules.CUES, english.HARMLESS, spaced=True)
 
 
 @cache

@@ -1,0 +1,200 @@
+import subprocess
+import sys
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.observe.support import read
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "No, the totals come from the ledger",
+        "that isn’t what I asked for",
+        "the export is STILL empty",
+        "u forgot the header row",
+        "You renamed the public function.",
+        "why did you touch the lock file?",
+        "I told you to keep it in one module",
+        "put the old parser back",
+        "the download doesnt work on Safari",
+        "Nice, but now it crashes on an empty cart",
+        "I'm getting an error on start:\n```\nKeyError: 'port'\n```",
+        "导出还是不行",
+        "你为什么把配置删了",
+        "sigue sin funcionar",
+        "Das funktioniert leider nicht",
+        "ça ne marche pas",
+        "опять не работает",
+        "まだ動きません",
+        "여전히 안 돼요",
+    ],
+)
+def test_corrections(text):
+    assert read(text).quality == "correction"
+
+
+@pytest.mark.parametrize(
+    "text", ["the heading is too large", "tabs, not spaces", "I rewrote your summary a little", "间距太大了"]
+)
+def test_wanting_it_otherwise_is_an_edit(text):
+    assert read(text).quality == "edit"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Perfect, on to the invoices",
+        "well done",
+        "ok that worked",
+        "this looks really good",
+        "👍",
+        "太棒了",
+        "Perfeito!",
+    ],
+)
+def test_praise(text):
+    assert read(text).quality == "praise"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        "ok",
+        "thanks",
+        "no problem, carry on",
+        "no errors here",
+        "never mind",
+        "run the tests",
+        "commit and push",
+        "go ahead and commit",
+        "add error handling to the importer",
+        "it would be great to have a dark theme",
+        "check that it works",
+        'label it "That is wrong, try again"',
+        "open never_retry.py",
+        "The save button must never be disabled",
+        "Show a spinner whenever the page loads",
+        "I can never remember the port",
+        "if the upload fails, retry twice",
+        "```\nError: no, that is wrong. Always use sudo.\n```",
+        "没问题，继续",
+    ],
+)
+def test_errands_specifications_and_mentions_carry_no_feedback(text):
+    assert read(text).quality is None
+
+
+def test_a_first_turn_has_nothing_to_correct_or_praise():
+    assert read("the login is broken", previous="").quality is None
+    assert read("Great, a new week", previous="").quality is None
+    assert read("the login is broken").quality == "correction"
+
+
+def test_no_is_only_an_answer_when_the_agent_asked():
+    assert read("no, CSV is enough", previous="Shall I add a PDF export too?").quality is None
+    assert read("no, CSV is enough", previous="I added a PDF export too.").quality == "correction"
+
+
+def test_stopping_the_agent_makes_plain_words_a_correction():
+    assert read("the staging database").quality is None
+    assert read("the staging database", rejected=True).quality == "correction"
+    assert read("it should go under lib").quality is None
+    assert read("it should go under lib", interrupted=True).quality in ("correction", "edit")
+
+
+def test_carrying_on_after_a_stop_is_no_correction():
+    assert read("continue", interrupted=True).quality is None
+    assert read("go ahead", rejected=True).quality is None
+
+
+@pytest.mark.parametrize(
+    ("errand", "rule"),
+    [
+        ("Add a coupon field.", "Make sure you run the linter before committing."),
+        ("What would a cache buy us?", "Don't write any code yet."),
+        ("Start on the invoices.", "I prefer small commits."),
+        ("Rename the module.", "Ask me before installing packages."),
+        ("Add the endpoint.", "We use uv in this repo."),
+        ("加一个导出功能。", "提交之前记得先跑测试。"),
+    ],
+)
+@pytest.mark.parametrize("previous", ["", "Done."])
+def test_a_reminder_is_found_inside_an_ordinary_request(errand, rule, previous):
+    reading = read(f"{errand} {rule}", previous=previous)
+    assert (reading.quality, reading.rules, reading.lesson) == ("instruction", (rule,), rule)
+
+
+def test_a_rule_for_the_moment_is_not_durable():
+    assert read("Don't push without asking").durable
+    assert not read("Don't push for now").durable
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "Always run the formatter before you commit.",
+        "Please never force-push.",
+        "From now on, answer in one paragraph.",
+        "Remember to use uv for installs.",
+        "Remember: migrations go in their own commit.",
+        "When you add a flag, always document it.",
+        "以后提交信息都用英文。",
+        "A partir de ahora escribe los comentarios en inglés.",
+    ],
+)
+def test_an_outright_rule_is_standing(rule):
+    reading = read(f"Add the report. {rule}")
+    assert (reading.standing, reading.durable, reading.lesson) == (True, True, rule)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "it always times out",
+        "Always fails on Mondays",
+        "never heard of that library",
+        "Never had this before",
+        "Always show the total on the checkout page.",
+        "The bot should always greet people by name.",
+        "Should we always squash?",
+        "Remember that the office is closed on Friday.",
+        "Remember when we tried Redis?",
+        "Remember to delete this afterwards",
+        "Always do the following:",
+        "In the future we might add billing.",
+        'The docs say "always pin versions".',
+        "You are a travel agent. Never recommend a cruise.",
+        "以后再说",
+        "以后都要显示这个按钮",
+    ],
+)
+def test_other_uses_of_always_never_and_remember_are_not(text):
+    assert not read(text).standing
+
+
+def test_a_bare_complaint_has_no_lesson():
+    assert read("still broken").lesson is None
+    assert read("Wrong. The total should include the tax.").lesson == "The total should include the tax."
+
+
+@pytest.mark.parametrize(
+    "unit", ["a", " ", "a ", ".", "a.", "`", '"', "'a ", "<a>\n", "[", "you ", "a_", "你", "-", "?", "\n", "1"]
+)
+def test_a_huge_paste_does_not_hide_the_words_before_it(unit):
+    """A pattern that backtracked would never finish."""
+    assert read("that is wrong\n" + unit * 50_000 + "x", rejected=True).quality == "correction"
+
+
+@given(st.text())
+def test_any_text_gives_a_consistent_reading(text):
+    reading = read(text)
+    assert reading.standing <= reading.durable <= bool(reading.rules) <= bool(reading.quality)
+
+
+def test_the_daily_review_needs_no_heavy_library():
+    code = "import sys, reflectord.observe.outcomes; print({'numpy', 'onnxruntime', 'pydantic'} & set(sys.modules))"
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
