@@ -1,10 +1,38 @@
-"""Which agents the principles reach, and keeping the blocks that carry them current."""
+"""Which agents the principles reach and how, and keeping the blocks that carry them current."""
 
+import contextlib
+import re
+from dataclasses import dataclass
 from datetime import datetime
+from pathlib import Path
 
+from reflectord.errors import ReflectordError
 from reflectord.jobs.run import Run
-from reflectord.store.connections import connections
+from reflectord.recall.channels import AGENTS, BLOCK, BLOCK_FILES, Agent
+from reflectord.recall.snippet import within
+from reflectord.recall.wrapper import PRINCIPLES_HEADING, wrap
+from reflectord.records.principles import Principle
+from reflectord.store import blocks, document, files, registry
+from reflectord.store.connections import load_connections
+from reflectord.store.principles import Principles
 from reflectord.store.workspace import Workspace
+from reflectord.text.redact import redact
+
+_IMPORT = re.compile(r"(?<!\S)@([\w./-]{1,200}\.md)\b")
+_NOT_FOLLOWED = re.compile(r"`[^`\n]*`|^```.*?(?:^```|\Z)", re.MULTILINE | re.DOTALL)
+_IMPORT_HOPS = 4
+_HOOK = re.compile(r"""reflectord(?:\.exe)?['"\\]{0,2} hook\b|"reflectord@[\w-]{1,60}"\s{0,9}:\s{0,9}true""")
+_LISTED = re.compile(r'"instructions"\s{0,9}:\s{0,9}\[[^\]]{0,2000}"(?:\./)?PRINCIPLES\.md"')
+
+
+@dataclass(frozen=True)
+class Briefing:
+    """What an agent needs at the start of a conversation."""
+
+    lines: dict[str, str]  # By principle id.
+    carried: list[str]  # The ids of those that its instruction files hold already.
+    withdrawn: list[str]  # The names of those that its files hold and should not.
+    left_out: int  # How many did not fit.
 
 
 def connected(workspace: Workspace) -> list[str]:
@@ -14,8 +42,145 @@ def connected(workspace: Workspace) -> list[str]:
 
 def connected_since(workspace: Workspace) -> dict[str, datetime | None]:
     """The same, each with the time from which they have, where that is known."""
-    return {agent: connection.since for agent, connection in connections(workspace).items()}
+    made, entry = load_connections(workspace).agents, registry.find(workspace.home)
+    served = entry is not None and not entry.paused
+    reached = [
+        agent
+        for agent in AGENTS
+        # OpenClaw reads only its own workspace's files, which only the user can tell us this is.
+        if (agent != "openclaw" or agent in made)
+        and (carriers(workspace, agent) or (served and _has_hook(workspace, agent)))
+    ]
+    return {agent: made[agent].since if agent in made else _first_delivery(workspace, agent) for agent in reached}
 
 
 def refresh_blocks(run: Run) -> None:
-    """Rewrite the inline blocks that `connect` made."""
+    """Rewrite the inline blocks that `connect` made. One that the user deleted stays deleted."""
+    workspace = run.workspace
+    for name in BLOCK_FILES if not workspace.held else ():
+        try:
+            if _block(workspace, path := workspace.root / name) is not None and blocks.write_block(
+                workspace, path, BLOCK, block_body(workspace, run.settings.recall.budget)
+            ):
+                run.receipt.changed["instruction files"] += 1
+        except ReflectordError as error:
+            run.receipt.alert(f"the principles in {name} are out of date: {error}")
+
+
+def block_body(workspace: Workspace, budget: int) -> str:
+    """The project's principles only: the file is shared, and the global ones are one person's."""
+    principles = Principles(workspace).active()
+    lines = [_inline(line) for line in within(budget, principles).values()]
+    if len(lines) < len(principles):
+        lines.append(f"({len(principles) - len(lines)} more did not fit here; they are in PRINCIPLES.md.)")
+    note = "<!-- Copied from PRINCIPLES.md by reflectord. Make changes there. -->"
+    return f"{note}\n{wrap(PRINCIPLES_HEADING, lines)}".strip()
+
+
+def in_force(workspace: Workspace) -> list[tuple[Principle, bool]]:
+    """The active principles, each with whether it is global. Jobs write in the main checkout, so it speaks for all."""
+    found: dict[str, tuple[Principle, bool]] = {}
+    everywhere = Workspace.global_()
+    for shelf in (Workspace(workspace.home), everywhere):
+        for principle in Principles(shelf).active():
+            if not any(_says(other) == _says(principle) for other, _ in found.values()):
+                found.setdefault(principle.id, (principle, shelf == everywhere))
+    return list(found.values())
+
+
+def briefing(workspace: Workspace, agent: str, budget: int) -> Briefing:
+    principles = [principle for principle, _ in in_force(workspace)]
+    held = [item for path in carriers(workspace, agent) for item in _held_in(workspace, path)]
+    matches = {principle.id: [item for item in held if _is_copy(item, principle)] for principle in principles}
+    needed = [principle for principle in principles if not matches[principle.id]]
+    lines = {key: redact(line) for key, line in within(budget, needed).items()}
+    current = {item for items in matches.values() for item in items}
+    # A worktree's own PRINCIPLES.md may be ahead of the main checkout's.
+    outdated = [item for item in held if item not in current and workspace.root == workspace.home]
+    return Briefing(
+        lines=lines,
+        carried=[key for key, items in matches.items() if items],
+        withdrawn=list(dict.fromkeys(item.partition(": ")[0][:100] for item in outdated))[:10],
+        left_out=len(needed) - len(lines),
+    )
+
+
+def carriers(workspace: Workspace, agent: str) -> list[Path]:
+    """The files with principles that the agent loads by itself: PRINCIPLES.md, or one with our block."""
+    found, end = [], blocks.markers(BLOCK).end.encode()
+    for path in _loaded(workspace, AGENTS[agent]) if agent in AGENTS else ():
+        read = _text(workspace, path).encode("utf-8", "replace")[: AGENTS[agent].limit or None]
+        with contextlib.suppress(ReflectordError):
+            if path == workspace.principles_file or (end in read and _block(workspace, path) is not None):
+                found.append(path)
+    return found
+
+
+def _loaded(workspace: Workspace, agent: Agent) -> list[Path]:
+    root, loaded = workspace.root, []
+    for group in agent.instructions:
+        named = ([*sorted(root.glob(name))] if "*" in name else [root / name] for name in group)
+        present = ([path.resolve() for path in paths if _text(workspace, path)] for paths in named)
+        loaded += next(filter(None, present), [])
+    newest = loaded
+    for _ in range(_IMPORT_HOPS if agent.imports else 0):
+        newest = sorted({found for path in newest for found in _imports(workspace, path)} - {*loaded})[:100]
+        loaded = loaded + newest
+    if any(_LISTED.search(_text(workspace, root / name)) for name in agent.lists):
+        loaded.append((root / "PRINCIPLES.md").resolve())
+    return list(dict.fromkeys(loaded))
+
+
+def _imports(workspace: Workspace, path: Path) -> list[Path]:
+    return [(path.parent / name).resolve() for name in _IMPORT.findall(_NOT_FOLLOWED.sub("", _text(workspace, path)))]
+
+
+def _block(workspace: Workspace, path: Path) -> str | None:
+    return blocks.read_block(workspace, path, BLOCK) if blocks.markers(BLOCK).start in _text(workspace, path) else None
+
+
+def _held_in(workspace: Workspace, path: Path) -> list[str]:
+    """Each principle that a carrier holds, as `name: statement`."""
+    if path == workspace.principles_file:
+        return [f"{section.name}: {section.statement}" for section in document.sections(_text(workspace, path))]
+    return [line[2:] for line in (_block(workspace, path) or "").splitlines() if line.startswith("- ")]
+
+
+def _is_copy(item: str, principle: Principle) -> bool:
+    whole, held = (
+        _letters(redact(principle.name + principle.statement)),
+        _letters(redact(item.split(" In practice: ")[0])),
+    )
+    return held == whole or ("…" in item and whole.startswith(held))
+
+
+def _says(principle: Principle) -> str:
+    return _letters(principle.statement or principle.name)
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text.casefold()))
+
+
+def _inline(line: str) -> str:
+    """In an instruction file, `@path` would be an import and `<!--` would hide what follows."""
+    return re.sub(r"(?<!\S)@", r"\\@", redact(line)).replace("<!--", r"\<!--")
+
+
+def _has_hook(workspace: Workspace, agent: str) -> bool:
+    for name in filter(None, (AGENTS[agent].hooks, *AGENTS[agent].other_hooks)):
+        with contextlib.suppress(ReflectordError, OSError):
+            if _HOOK.search(files.read_text(workspace.root / Path(name).expanduser()).text):
+                return True
+    return False
+
+
+def _first_delivery(workspace: Workspace, agent: str) -> datetime | None:
+    return next((day.timestamp for day in workspace.activity.all() if day.agent == agent and day.delivered), None)
+
+
+def _text(workspace: Workspace, path: Path) -> str:
+    try:
+        return workspace.read(path).plain
+    except (ReflectordError, OSError):
+        return ""

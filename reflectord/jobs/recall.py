@@ -4,19 +4,18 @@ import heapq
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-import msgspec
-
 from reflectord.jobs import deliveries
+from reflectord.jobs.indexes import card, learning_at, shelves, vectors, word_index
 from reflectord.jobs.run import Run
-from reflectord.recall import index, snippet
+from reflectord.recall import snippet
 from reflectord.recall.search import search_scores
-from reflectord.recall.words import Place, word_scores
+from reflectord.recall.words import Place, word_evidence, word_scores
 from reflectord.recall.wrapper import LEARNINGS_HEADING, wrap
 from reflectord.records.learnings import Learning
-from reflectord.store import indexes
+from reflectord.store.indexes import discard
 from reflectord.store.lookup import Damaged, Lookup
-from reflectord.store.workspace import Workspace
-from reflectord.text import words
+
+Scorer = Callable[[list[Lookup]], Mapping[Place, float]]
 
 
 @dataclass(frozen=True)
@@ -59,7 +58,7 @@ def relevant(
 ) -> list[Hit]:
     """The learnings that a task needs, best first; usually none."""
     least = run.settings.recall.threshold if threshold is None else threshold
-    return _best(run, lambda found: word_scores(found, task), limit, least)
+    return _best(run, lambda found: _fit(run, found, task, task_type or ""), limit, least)
 
 
 def lessons_for(
@@ -76,9 +75,13 @@ def refresh_index(run: Run) -> None:
     """Bring the indexes up to date. Afterwards none, of any workspace, holds text that its log has lost."""
     if run.dry_run:
         return
-    indexes.discard()
-    for workspace in _shelves(run.workspace):
-        _word_index(workspace)
+    discard()
+    card(run.workspace)
+    try:
+        for shelf in shelves(run.workspace):
+            vectors(run, shelf, word_index(shelf))
+    except Damaged:
+        discard(everything=True)  # Whoever asks next builds them again.
 
 
 def collect_deliveries(run: Run) -> None:
@@ -101,35 +104,26 @@ def _lesson(hit: Hit) -> Lesson:
     )
 
 
-def _shelves(workspace: Workspace) -> list[Workspace]:
-    """Whose learnings apply here: this checkout's, the main checkout's if this is a worktree, and the global ones."""
-    others = (Workspace(workspace.home, workspace.dry_run), Workspace.global_(dry_run=workspace.dry_run))
-    return list(
-        {
-            shelf.root: shelf for shelf in (workspace, *others) if shelf is workspace or shelf.root != workspace.root
-        }.values()
-    )
+def _fit(run: Run, found: list[Lookup], task: str, task_type: str) -> Mapping[Place, float]:
+    if run.settings.semantic and any(lookup.get("count") for lookup in found) and run.embedder:
+        from reflectord.recall.meaning import meaning_scores, readable
+
+        if readable(task):
+            packed = [vectors(run, *pair) for pair in zip(shelves(run.workspace), found, strict=True)]
+            return meaning_scores(packed, task, word_evidence(found, task, task_type), run.embedder)
+    return word_scores(found, task, task_type)
 
 
-def _word_index(workspace: Workspace) -> Lookup:
-    # An upgrade that reads words differently must not meet an old index.
-    sources = (*indexes.learning_files(workspace), index.__file__, snippet.__file__, words.__file__)
-    return indexes.open_index(
-        workspace, "words", sources, lambda: index.word_entries(index.in_order(workspace.learnings.all()))
-    )
-
-
-def _best(run: Run, score: Callable[[list[Lookup]], Mapping[Place, float]], limit: int, least: float) -> list[Hit]:
+def _best(run: Run, score: Scorer, limit: int, least: float) -> list[Hit]:
     try:
         return _ranked(run, score, limit, least)
     except Damaged:
-        indexes.discard(everything=True)
+        discard(everything=True)
         return _ranked(run, score, limit, least)
 
 
-def _ranked(run: Run, score: Callable[[list[Lookup]], Mapping[Place, float]], limit: int, least: float) -> list[Hit]:
-    shelves = _shelves(run.workspace)
-    found = [_word_index(shelf) for shelf in shelves]
+def _ranked(run: Run, score: Scorer, limit: int, least: float) -> list[Hit]:
+    found = [word_index(shelf) for shelf in shelves(run.workspace)]
     confidences = [lookup.get("confidences") for lookup in found]
     order = [
         (-round(value, 3), confidences[which][number], which, number)
@@ -137,9 +131,11 @@ def _ranked(run: Run, score: Callable[[list[Lookup]], Mapping[Place, float]], li
         if value >= least
     ]
     heapq.heapify(order)
-    hits: dict[str, Hit] = {}
+    hits: list[Hit] = []
+    homes: dict[str, int] = {}  # A learning that was made global, or is in two checkouts, is given once.
     while order and len(hits) < limit:
         value, _, which, number = heapq.heappop(order)
-        learning = msgspec.json.decode(found[which].get(f"record:{number}"), type=Learning)
-        hits.setdefault(learning.learning, Hit(learning, -value, which == len(shelves) - 1))
-    return list(hits.values())
+        learning = learning_at(found[which], number)
+        if homes.setdefault(learning.learning, which) == which:
+            hits.append(Hit(learning, -value, is_global=which == len(found) - 1))
+    return hits

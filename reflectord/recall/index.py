@@ -1,7 +1,8 @@
 """All the work that can be done on learnings before anyone asks, as the entries of a `Lookup`.
 
-Learnings are numbered from 0. The keys are `count`, `record:N`, `brief:N` (id, confidence, line, weighted terms),
-`term:T`, `keyword:K` and `type:T` (each the numbers of the learnings that have it), `text` and `starts`.
+Learnings are numbered from 0. The keys are `count`, `record:N`, `brief:N` (id, line, weighted terms),
+`term:T`, `keyword:K` and `type:T` (each the numbers of the learnings that have it), `confidences`,
+and `text` with the `starts` of each learning in it.
 """
 
 from array import array
@@ -31,7 +32,7 @@ def word_entries(learnings: Sequence[Learning]) -> dict[str, object]:
     for number, learning in enumerate(learnings):
         weights = _weights(learning)
         entries[f"record:{number}"] = msgspec.json.encode(learning)
-        entries[f"brief:{number}"] = (learning.id, _CONFIDENCE[learning.confidence], learning_line(learning), weights)
+        entries[f"brief:{number}"] = (learning.id, learning_line(learning), weights)
         for key in {
             *(f"term:{term}" for term in weights),
             *(f"keyword:{word.strip().casefold()}" for word in learning.apply_when.keywords),
@@ -55,11 +56,11 @@ def _weights(learning: Learning) -> dict[str, float]:
     """A task names the circumstances more often than the remedy."""
     weights: dict[str, float] = {}
     for text, weight in (
+        (learning.action, 0.5),
         (" ".join((*learning.apply_when.task_types, learning.skill or "")), 0.5),
-        (learning.action, 0.6),
-        (learning.learning, 0.8),
+        (learning.learning, 0.7 if learning.context else 0.9),
+        (" ".join(learning.apply_when.keywords), 0.8),
         (learning.context, 1.0),
-        (" ".join(learning.apply_when.keywords), 1.0),
     ):
         weights |= dict.fromkeys(terms(text[:_INDEXED_CHARACTERS]), weight)
     return weights

@@ -1,7 +1,7 @@
 """`learn search`: all that Taku's search finds, with its points, and below those whatever shares a word."""
 
 from bisect import bisect_right
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from reflectord.recall.words import Place, holders, rarity
@@ -18,7 +18,7 @@ def search_scores(indexes: Sequence[Lookup], query: str, task_type: str, keyword
     if not (query or task_type or wanted):
         return {(which, number): 1.0 for which, index in enumerate(indexes) for number in range(index.get("count"))}
     points = {f"type:{task_type}": _TASK_TYPE} | {f"keyword:{word}": _KEYWORD for word in wanted}
-    scores: dict[Place, float] = Counter()
+    scores: dict[Place, float] = defaultdict(float)
     shares = _shares(indexes, " ".join((query, *sorted(wanted))))
     for which, index in enumerate(indexes):
         for number in _containing(index, query):

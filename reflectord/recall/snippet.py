@@ -1,6 +1,11 @@
 """Learnings and principles in the words that an agent is given."""
 
+from collections.abc import Sequence
+
+import msgspec
+
 from reflectord.records.learnings import Learning
+from reflectord.records.principles import Principle
 from reflectord.text.plain import printable
 from reflectord.text.words import clip
 
@@ -13,6 +18,25 @@ def learning_line(learning: Learning) -> str:
     if learning.context:
         line += f" ({'root cause' if learning.trigger else 'context'}: {_part(learning.context, 300)})"
     return line
+
+
+def principle_line(principle: Principle) -> str:
+    line = f"- {_part(principle.name, 100)}: {_part(principle.statement, 700)}".removesuffix(": ")
+    return f"{line} In practice: {_part(principle.in_practice, 300)}" if principle.in_practice else line
+
+
+def within(budget: int, principles: Sequence[Principle]) -> dict[str, str]:
+    """The line of each principle that fits, by id. Examples are dropped before any principle is."""
+    lines = {principle.id: principle_line(principle) for principle in principles}
+    if sum(len(line) + 1 for line in lines.values()) <= budget:
+        return lines
+    lines = {}
+    for principle in principles:
+        line = principle_line(msgspec.structs.replace(principle, in_practice=""))
+        if len(line) < budget:
+            lines[principle.id] = line
+            budget -= len(line) + 1
+    return lines
 
 
 def _part(text: str, limit: int) -> str:

@@ -1,14 +1,30 @@
-"""Which learnings share telling words with a task. The prompt hook runs this, so its cost has a fixed bound."""
+"""Which learnings share telling words with a task. The prompt hook runs this, so its cost has a fixed bound.
+
+One shared word is often chance: a task about a recipe can mention a cookie. So one word suffices only if it is rare
+among the learnings, looks like a term of art, and names the learning's circumstances.
+"""
 
 from math import exp, log
 
 from reflectord.store.lookup import Lookup
-from reflectord.text.words import terms
+from reflectord.text.words import is_cjk, terms
 
-_READ_CHARACTERS = 2000
-_MOST_TERMS = 80
-_MOST_HOLDERS = 3000
-_CANDIDATES = 24
+_READ_CHARACTERS = 1500
+_MOST_TERMS = 60
+_MOST_HOLDERS = 2000
+_CANDIDATES = 16
+_ENOUGH = 1.02  # A little more than one ordinary word can give.
+_TASK_TYPE = 0.4
+# Words that any task might use.
+_PLAIN = frozenset(
+    terms(
+        """add after app back bad before bug call change check code come create different down error few file find
+        first fix get give go good help issue keep last look make many move need new next off old open out over people
+        problem project put right run same see set show start stop take three time try turn two up update use user
+        want way without work write wrong 一个 一下 不要 为什 什么 代码 使用 修复 修改 可以 如何 帮我 应该 怎么 我们
+        文件 时候 没有 添加 现在 这个 这里 那个 问题 需要"""
+    )
+)
 
 Place = tuple[int, int]  # Which index, and the learning's number in it.
 
@@ -18,14 +34,37 @@ def holders(index: Lookup, key: str) -> memoryview:
 
 
 def rarity(holding: int, count: int) -> float:
+    """1 for a word that one learning has. The 20 keeps a handful of learnings from making every word common."""
     return log(1 + (count + 20) / holding) / log(21 + count)
 
 
-def word_scores(indexes: list[Lookup], task: str) -> dict[Place, float]:
+def score(margin: float) -> float:
+    """From 0 to 1. Evidence that just suffices scores 0.05, which was hermes's threshold and is ours."""
+    return 1 / (1 + 19 * exp(-margin))
+
+
+def word_scores(indexes: list[Lookup], task: str, task_type: str = "") -> dict[Place, float]:
+    return {place: score(4 * (total - _ENOUGH)) for place, total in word_evidence(indexes, task, task_type).items()}
+
+
+def word_evidence(indexes: list[Lookup], task: str, task_type: str = "") -> dict[Place, float]:
+    """For the likeliest learnings, about how many telling words they share with the task."""
     wanted = list(dict.fromkeys(terms(task[:_READ_CHARACTERS])))[:_MOST_TERMS]
     count = sum(index.get("count") for index in indexes)
     found = {term: [holders(index, f"term:{term}") for index in indexes] for term in wanted}
-    worth = {term: rarity(holding, count) for term in wanted if (holding := sum(map(len, found[term])))}
+    worth = {
+        term: rarity(holding, count) * _telling(term) for term in wanted if (holding := sum(map(len, found[term])))
+    }
+    kind, evidence = task_type.strip().casefold(), {}
+    for which, number in _candidates(found, worth):
+        weights = indexes[which].get(f"brief:{number}")[2]
+        total = sum(value * weights.get(term, 0) for term, value in worth.items()) * _for_length(len(wanted))
+        evidence[which, number] = total + _TASK_TYPE * bool(kind and number in holders(indexes[which], f"type:{kind}"))
+    return evidence
+
+
+def _candidates(found: dict[str, list[memoryview]], worth: dict[str, float]) -> list[Place]:
+    """The most telling words go first, and the common ones are left out when the room is used up."""
     rough: dict[Place, float] = {}
     room = _MOST_HOLDERS
     for term in sorted(worth, key=worth.__getitem__, reverse=True):
@@ -33,9 +72,20 @@ def word_scores(indexes: list[Lookup], task: str) -> dict[Place, float]:
             for number in numbers[: max(room, 0)]:
                 rough[which, number] = rough.get((which, number), 0) + worth[term]
             room -= len(numbers)
-    scores = {}
-    for which, number in sorted(rough, key=rough.__getitem__, reverse=True)[:_CANDIDATES]:
-        weights = indexes[which].get(f"brief:{number}")[3]
-        total = sum(value * weights.get(term, 0) for term, value in worth.items())
-        scores[which, number] = 1 / (1 + 19 * exp(-4 * (total - 1.02)))
-    return scores
+    return sorted(rough, key=rough.__getitem__, reverse=True)[:_CANDIDATES]
+
+
+def _telling(term: str) -> float:
+    """Long words have fewer meanings than short ones, and so have names like `npm` and `s3`."""
+    if term in _PLAIN or (term.isdigit() and len(term) < 3):
+        return 0.3
+    if is_cjk(term) or term.isdigit():
+        return 1.0
+    if term.isascii() and not (term.isalpha() and any(vowel in term for vowel in "aeiouy")):
+        return 1.4
+    return 0.5 + min(max(len(term), 4), 9) / 10
+
+
+def _for_length(words: int) -> float:
+    """A task of two words has no more to share, and a long one shares some by chance."""
+    return float((4 / words) ** 0.5 if words < 4 else (12 / max(words, 12)) ** 0.4)

@@ -1,37 +1,43 @@
 """Which agents `connect` was run for. It is kept with the user: a cloned repository must not connect anything."""
 
 from datetime import datetime
+from pathlib import Path
 
 import msgspec
 
 from reflectord.errors import ReflectordError
-from reflectord.records.base import Value
+from reflectord.records.base import FORMAT_VERSION, Value, make_id
 from reflectord.store import files
 from reflectord.store.workspace import Workspace
 
 
-class Original(Value, frozen=True, kw_only=True):
-    """What it takes to put a settings file back as it was."""
-
-    existed: bool = False
-    keys: tuple[str, ...] = ()  # The paths of the keys that we had to create.
-    folders: tuple[str, ...] = ()  # Those that we had to create.
-
-
 class Connection(Value, frozen=True, kw_only=True):
     since: datetime
-    originals: dict[str, Original] = {}  # noqa: RUF012
+    mcp: bool = True
 
 
-class _File(msgspec.Struct):
-    v: int
-    agents: dict[str, Connection]
+class Connections(msgspec.Struct, kw_only=True):
+    v: int = FORMAT_VERSION
+    agents: dict[str, Connection] = msgspec.field(default_factory=dict)
+    # What `disconnect` needs to leave things as they were. It holds no content of the files, which may have keys.
+    theirs: list[str] = msgspec.field(default_factory=list)  # The pieces that were there already.
+    empty: dict[str, str] = msgspec.field(default_factory=dict)  # Files, objects and lists that were there but empty.
 
 
-def connections(workspace: Workspace) -> dict[str, Connection]:
-    path = workspace.data / "connections.json"
-    text = files.read_text(path).text
+def load_connections(workspace: Workspace) -> Connections:
+    text = files.read_text(_file(workspace)).text
     try:
-        return msgspec.json.decode(text, type=_File).agents if text.strip() else {}
+        return msgspec.json.decode(text, type=Connections) if text.strip() else Connections()
     except msgspec.DecodeError as error:
-        raise ReflectordError(f"{path}: {error}; delete it and run `connect` again") from None
+        raise ReflectordError(f"{_file(workspace)}: {error}; delete it and run `connect` again") from None
+
+
+def save_connections(workspace: Workspace, state: Connections) -> None:
+    files.private_dir(workspace.data)
+    files.replace(_file(workspace), msgspec.json.format(msgspec.json.encode(state)) + b"\n", private=True)
+
+
+def _file(workspace: Workspace) -> Path:
+    """Each worktree has its own agent settings."""
+    own = "" if workspace.root == workspace.home else f"-{make_id(str(workspace.root))}"
+    return workspace.data / f"connections{own}.json"

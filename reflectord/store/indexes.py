@@ -6,7 +6,7 @@ from pathlib import Path
 
 from reflectord.errors import ReflectordError
 from reflectord.store import files, places
-from reflectord.store.lookup import Lookup, pack, stamp
+from reflectord.store.lookup import Lookup, Stamp, pack, stamp
 from reflectord.store.workspace import FOLDER, Workspace
 
 _LOCK = "the recall index"
@@ -20,17 +20,20 @@ def learning_files(workspace: Workspace) -> list[Path]:
 def open_index(
     workspace: Workspace, part: str, sources: Iterable[object], build: Callable[[], Mapping[str, object]]
 ) -> Lookup:
-    """The stored index if its sources are unchanged, else a new one. It works in memory where it cannot write."""
-    path = Path(places.index_file(workspace.root, part))
-    if current := Lookup.current(str(path)):
-        return current
-    seen = stamp(sources)
-    data = pack(build(), seen)
+    """The stored index if its sources are unchanged, else a new one."""
+    return Lookup.current(places.index_file(workspace.root, part)) or save_index(
+        workspace, part, stamp(sources), build()
+    )
+
+
+def save_index(workspace: Workspace, part: str, seen: Stamp, entries: Mapping[str, object]) -> Lookup:
+    """`seen` is how its sources stood before they were read. Where it cannot be written, it serves from memory."""
+    path, data = Path(places.index_file(workspace.root, part)), pack(entries, seen)
     if not workspace.dry_run:
-        with contextlib.suppress(OSError, ReflectordError), files.lock(_LOCK, timeout=10):
-            files.private_dir(path.parent)
+        with contextlib.suppress(OSError, ReflectordError), files.lock(_LOCK, timeout=1):
             # Had `forget` run meanwhile, this would bring the text back.
             if seen == stamp(name for name, _ in seen):
+                files.private_dir(path.parent)
                 files.replace(path, data, private=True)
     return Lookup(data)
 

@@ -5,6 +5,7 @@ import os
 import sys
 from zlib import adler32, crc32
 
+_VARIABLES = ("REFLECTORD_ENABLED", "REFLECTORD_RECALL", "REFLECTORD_LEARNINGS")
 _USUAL = {"STATE": ".local/state", "DATA": ".local/share"}
 
 
@@ -39,8 +40,13 @@ def index_dir() -> str:
 
 
 def index_file(root: object, part: str) -> str:
-    """`part` is `words` or `vectors` for a checkout's learnings, and `card` for what the hook may do there."""
+    """`part` is `words` or `vectors` for a checkout's learnings, or `card_part()`."""
     return os.path.join(index_dir(), f"{file_name(str(root))}.{part}")
+
+
+def card_part() -> str:
+    """A card says what the hook may do in a checkout. Variables change that, so each set of them has its own."""
+    return f"{file_name(repr(sorted(item for item in os.environ.items() if item[0].startswith(_VARIABLES))))}.card"
 
 
 def file_name(text: str) -> str:

@@ -1,0 +1,119 @@
+"""`connect` and `disconnect`: from the set of connected agents to what the project's files should hold.
+
+Agents share files (four of them read AGENTS.md), so both commands work out the whole and then make up the difference.
+"""
+
+import shlex
+from dataclasses import dataclass, field
+from itertools import chain
+
+from reflectord.agents import wiring
+from reflectord.agents.pieces import Piece
+from reflectord.agents.staging import Staged
+from reflectord.errors import InputError
+from reflectord.jobs.connections import block_body, carriers
+from reflectord.jobs.run import Run
+from reflectord.recall.channels import AGENTS
+from reflectord.store import document, registry
+from reflectord.store.connections import Connection, Connections, load_connections, save_connections
+
+_ORDER = sorted(AGENTS, key=lambda agent: agent not in ("codex", "openclaw"))  # These two can only have a block.
+_ALIASES = {"claude": "claude-code", "claudecode": "claude-code", "gemini-cli": "gemini", "codex-cli": "codex"}
+
+
+@dataclass
+class Plan:
+    agent: str
+    project: Staged
+    state: Connections
+    notes: list[str] = field(default_factory=list)  # What is left for the user to do.
+
+    def apply(self) -> None:
+        # What was there is noted before it changes, and forgotten only after it is back.
+        if self.agent in self.state.agents:
+            save_connections(self.project, self.state)
+        self.project.apply()
+        save_connections(self.project, self.state)
+
+
+def connect(run: Run, name: str, *, mcp: bool = True) -> Plan:
+    plan = _plan(run, name)
+    old = plan.state.agents.get(plan.agent)
+    plan.state.agents[plan.agent] = Connection(since=old.since if old else run.now, mcp=mcp)
+    _reconcile(plan, run, new=old is None)
+    if plan.agent in ("gemini", "opencode") and not plan.project.has(plan.project.principles_file):
+        plan.project.put(plan.project.principles_file, document.NEW_FILE)  # An import of a missing file is an error.
+    plan.notes = _next_steps(plan, run)
+    return plan
+
+
+def disconnect(run: Run, name: str) -> Plan:
+    plan = _plan(run, name)
+    plan.state.agents.pop(plan.agent, None)
+    _reconcile(plan, run)
+    for path in carriers(plan.project, plan.agent) if plan.agent != "openclaw" else ():
+        plan.notes.append(f"{plan.agent} still gets the principles, since it reads {path.name}.")
+    return plan
+
+
+def _plan(run: Run, name: str) -> Plan:
+    folded = "-".join(name.lower().replace("_", " ").split())
+    if (agent := _ALIASES.get(folded, folded)) not in AGENTS:
+        raise InputError(f"{name!r} is not an agent that can be connected; choose from {', '.join(AGENTS)}")
+    return Plan(agent, Staged(run.workspace.root), load_connections(run.workspace))
+
+
+def _reconcile(plan: Plan, run: Run, *, new: bool = False) -> None:
+    project, state = plan.project, plan.state
+    body = block_body(run.workspace, run.settings.recall.budget)
+    agents = [agent for agent in _ORDER if agent in state.agents or agent == plan.agent]
+    channels = {agent: wiring.principle_channels(agent, project.root, body) for agent in agents}
+    hooks, server = wiring.hooks(plan.agent), wiring.server(plan.agent, project.root)
+    if new:
+        own = {piece.key: piece for piece in (*channels[plan.agent], *hooks, *server)}
+        found = [key for key, piece in own.items() if piece.present(project)]
+        state.theirs = [key for key in state.theirs if key not in own] + found
+    wanted = _principle_pieces(plan, channels)
+    if connection := state.agents.get(plan.agent):
+        wanted += hooks + server * connection.mcp
+    for piece in reversed([*chain(*channels.values()), *hooks, *server]):
+        if piece not in wanted and piece.key not in state.theirs:
+            piece.take(project, state.empty)
+    for piece in wanted:
+        if piece.key not in state.theirs or not piece.present(project):
+            piece.put(project, state.empty)
+            state.theirs = [key for key in state.theirs if key != piece.key]
+
+
+def _principle_pieces(plan: Plan, channels: dict[str, list[Piece]]) -> list[Piece]:
+    """Starting from none, a channel for each connected agent that the ones before have not reached."""
+    trial, needed = Staged(plan.project.root), []
+    for piece in chain(*channels.values()):
+        if piece.key not in plan.state.theirs:
+            piece.take(trial, {})
+    for agent, pieces in channels.items():
+        if pieces and agent in plan.state.agents and not carriers(trial, agent):
+            pieces[0].put(trial, {})
+            needed.append(pieces[0])
+    return needed
+
+
+def _next_steps(plan: Plan, run: Run) -> list[str]:
+    agent, notes, root = plan.agent, [], plan.project.root
+    entry = registry.find(run.workspace.home)
+    if entry is None:
+        notes.append("Run `reflectord init`: hooks serve only registered workspaces.")
+    elif entry.paused or not run.settings.enabled:
+        notes.append("This workspace is paused or disabled, so hooks give nothing for now.")
+    if agent == "codex":
+        notes.append("Codex runs the hooks once you trust them: it asks at its next start, or open /hooks.")
+    if agent == "openclaw":
+        command = shlex.join([*wiring.program(), "mcp", "--project-root", str(root)])
+        notes.append(f"OpenClaw reads this AGENTS.md only if {root} is its workspace.")
+        notes.append(f"For the tools, add this server with `openclaw mcp add`: {command}")
+    if AGENTS[agent].limit and not carriers(plan.project, agent):
+        notes.append(f"{agent} stops reading after {AGENTS[agent].limit:,} characters; move our block up in the file.")
+    creates = plan.project.before.get(root / "AGENTS.md", True) is None
+    if creates and (root / "CLAUDE.md").is_file() and "opencode" in plan.state.agents:
+        notes.append("With an AGENTS.md, OpenCode stops reading CLAUDE.md; add it to `instructions` in opencode.json.")
+    return notes

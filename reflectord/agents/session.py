@@ -1,0 +1,54 @@
+"""The hook's slower work, which a usual prompt never reaches. None of it waits for a job.
+
+Run as a module with a checkout's path, it builds that checkout's indexes.
+"""
+
+import sys
+from pathlib import Path
+
+from reflectord.agents.background import launch
+from reflectord.jobs import indexes
+from reflectord.jobs.connections import briefing
+from reflectord.recall.wrapper import PRINCIPLES_HEADING, wrap
+from reflectord.store import places
+from reflectord.store.deliveries import Ledger
+from reflectord.store.indexes import learning_files
+from reflectord.store.lookup import Lookup
+from reflectord.store.workspace import Workspace
+
+QUICK_BYTES = 400_000  # About a thousand learnings, which are indexed before anyone notices.
+
+
+def make_card(root: str) -> Lookup:
+    return indexes.card(Workspace(Path(root)))
+
+
+def start(root: str, agent: str, source: str, card: Lookup, ledger: Ledger) -> str:
+    """The principles that the agent has neither in its instruction files nor from earlier in this conversation."""
+    if source in ("clear", "compact"):
+        ledger.empty()
+    current_indexes(root)
+    brief, given = briefing(Workspace(Path(root)), agent, card.get("budget")), ledger.given()
+    # What its files carry is noted as delivered too, since it did reach the agent.
+    fresh = ledger.claim([key for key in (*brief.lines, *brief.carried) if key not in given])
+    lines = [line for key, line in brief.lines.items() if key in fresh]
+    if lines and brief.left_out:
+        lines.append(f"({brief.left_out} more did not fit here; they are in PRINCIPLES.md.)")
+    return wrap(PRINCIPLES_HEADING, lines + [f"- No longer in force as worded: {name}" for name in brief.withdrawn])
+
+
+def current_indexes(root: str) -> list[Lookup]:
+    """One that is stale and large is left out, and built in the background."""
+    found = []
+    for shelf in indexes.shelves(Workspace(Path(root))):
+        if index := Lookup.current(places.index_file(shelf.root, "words")):
+            found.append(index)
+        elif sum(path.stat().st_size for path in learning_files(shelf) if path.is_file()) <= QUICK_BYTES:
+            found.append(indexes.word_index(shelf))
+        else:
+            launch("reflectord.agents.session", str(shelf.root))
+    return found
+
+
+if __name__ == "__main__":
+    indexes.word_index(Workspace(Path(sys.argv[1])))

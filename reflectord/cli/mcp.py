@@ -1,0 +1,14 @@
+"""`mcp`: the tools for agents, on stdio."""
+
+from reflectord.cli.options import Root, commands, open_run, open_workspace
+
+app = commands()
+
+
+@app.command()
+def mcp(root: Root = None) -> None:
+    """Serve the MCP tools on stdio: recall, list_principles, log_outcome and propose_learning."""
+    from reflectord.agents.mcp import server
+
+    folder = open_workspace(root).root
+    server(lambda: open_run(folder)).run()
