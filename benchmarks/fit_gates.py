@@ -2,6 +2,8 @@
 
 import argparse
 import json
+import random
+import textwrap
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -13,7 +15,7 @@ from reflectord.refine.wording_kind import KINDS, wording_features
 from reflectord.text.direction import clashes, opposed
 from reflectord.text.embedding import Embedder, model_files
 from reflectord.text.lexicon import meanings
-from reflectord.text.relation import pair_features
+from reflectord.text.relation import NEAR, closeness, pair_features
 from reflectord.text.weights import Features
 
 EXAMPLES = Path(__file__).with_name("examples")
@@ -68,44 +70,60 @@ def fit(name: str, rows: Sequence[tuple[Features, str]], labels: Sequence[str], 
     print(f"{name}: {len(rows)} examples, {len(names)} features")
 
 
-def fit_abstract_words(embedder: Embedder) -> None:
+def fit_word_classes(embedder: Embedder) -> None:
     """Carries the labelled words over to all that the model knows, so that they serve without it too."""
-    seeds = {word: label == "abstract" for line, label in labelled_lines("words.txt") for word in line.split()}
+    labels = ("concrete", "abstract", "judging")
+    seeds = {word: label for line, label in labelled_lines("words.txt") for word in line.split()}
     known = json.loads(Path(model_files()[1]).read_text(encoding="utf-8"))["model"]["vocab"]
     words = [word for word in known if word.isascii() and word.isalpha() and len(word) > 3]
-    weights = regress(embedder.embed(list(seeds)), [int(label) for label in seeds.values()], penalty=0.3)
-    odds = embedder.embed(words) @ (weights[:, 1] - weights[:, 0])
-    votes: dict[str, list[float]] = {}
-    for word, value in zip(words, odds.tolist(), strict=True):
+    weights = regress(embedder.embed(list(seeds)), [labels.index(label) for label in seeds.values()], penalty=0.3)
+    votes: dict[str, list[Matrix]] = {}
+    for word, scores in zip(words, embedder.embed(words) @ weights, strict=True):
         for meaning in meanings(word):
-            votes.setdefault(meaning, []).append(value)
-    verdicts = {meaning: sum(values) / len(values) > 1.2 for meaning, values in votes.items()}
-    verdicts |= {meaning: label for word, label in seeds.items() for meaning in meanings(word)}
-    abstract = sorted(meaning for meaning, label in verdicts.items() if label)
-    (DATA / "abstract.txt").write_text("\n".join(abstract) + "\n", encoding="utf-8")
-    print(f"abstract: {len(abstract)} stems")
+            votes.setdefault(meaning, []).append(scores)
+    head_start = np.array([1.0, 0.0, 0.0])  # A word is concrete unless it is clearly not.
+    classes = {meaning: labels[(np.mean(scores, axis=0) + head_start).argmax()] for meaning, scores in votes.items()}
+    classes |= {meaning: label for word, label in reversed(seeds.items()) for meaning in meanings(word)}
+    for label in labels[1:]:
+        stems = sorted(meaning for meaning in classes if classes[meaning] == label)
+        (DATA / f"{label}.txt").write_text(textwrap.fill(" ".join(stems), 120) + "\n", encoding="utf-8")
+        print(f"{label}: {len(stems)} stems")
+
+
+def neighbours(embedder: Embedder) -> list[tuple[str, str, str]]:
+    """Rules from different blocks that are near in topic. In use, most comparisons are of this kind."""
+    rules = {text: rule for rule, other, label in labelled_pairs() if label == "duplicate" for text in (rule, other)}
+    texts = list(rules)
+    near = [
+        (one, other, "distinct")
+        for index, one in enumerate(texts)
+        for other, score in zip(texts[:index], closeness(one, texts[:index], embedder), strict=True)
+        # Two blocks whose rules are very close may be one rule.
+        if score >= NEAR and closeness(rules[one], [rules[other]], embedder)[0] < 0.55
+    ]
+    return random.Random(0).sample(near, 500)
 
 
 def fit_models(embedder: Embedder) -> None:
     pairs = [
         (one, other, label)
-        for one, other, label in labelled_pairs()
+        for one, other, label in [*labelled_pairs(), *neighbours(embedder)]
         if label != "opposite" and not opposed(one, other) and not clashes(one, other)
     ]
     for mode, model in (("lexical", None), ("semantic", embedder)):
         wordings = [(wording_features(text, model), kind) for text, kind in labelled_lines("wordings.txt")]
         fit(f"wording-{mode}", wordings, KINDS, penalty=0.3)
         compared = [(pair_features(one, other, model), label) for one, other, label in pairs]
-        fit(f"pairs-{mode}", compared, ("distinct", "duplicate"), penalty=0.5)
+        fit(f"pairs-{mode}", compared, ("distinct", "duplicate"), penalty=0.15)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--words", action="store_true", help="first rebuild the list of abstract words (a minute)")
+    parser.add_argument("--words", action="store_true", help="first rebuild the lists of abstract and judging words")
     options = parser.parse_args()
     embedder = Embedder()
     if options.words:
-        fit_abstract_words(embedder)
+        fit_word_classes(embedder)
     fit_models(embedder)
 
 

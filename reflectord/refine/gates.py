@@ -1,5 +1,6 @@
 """The three gates that judge a wording. Reasons reach tracked files, so they never quote the wording."""
 
+import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -13,6 +14,10 @@ if TYPE_CHECKING:
     from reflectord.text.embedding import Embedder
 
 _LIKELY = 0.45  # Of five kinds, "rule" must be about as likely as the others together.
+
+_QUESTION = re.compile(
+    r"(?:why|how come|(?:what|how|where|who) (?:is|are|was|do|does|did|can|about)|(?:is|are|did|does) (?:it|you|this|that|there))\b"
+)
 
 _NO_TENSION = {
     "empty": "It has no words, so it settles nothing.",
@@ -81,4 +86,4 @@ def _kind(text: str, embedder: "Embedder | None") -> str:
 def _only_asks(text: str) -> bool:
     """A rule may be followed by a question: "Use pnpm. Why did you run npm?"."""
     asked = text.rstrip(" \n!\"'”").endswith(("?", "？"))
-    return asked and not any(end in text for end in (". ", "。"))
+    return (asked or bool(_QUESTION.match(text.lstrip().lower()))) and not any(end in text for end in (". ", "。"))

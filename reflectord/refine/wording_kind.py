@@ -20,7 +20,9 @@ _BE = r"(?:is|are|'s|'re)"
 _GRAMMAR = {
     name: re.compile(pattern)
     for name, pattern in {
-        "definition": rf"^(?:\S+ ){{1,3}}{_BE} an? |是一[种个款门]",
+        "definition": rf"^(?:\S+ ){{1,3}}{_BE} an? (?:[\w-]+ ?){{1,4}}\W*$|是一[种个款门]",
+        "instructs": r"不要|不用|不能|别|先|再|用|放|存|写成|\b(?:you|we) (?:need|must|should|always|never|don't|use)\b",
+        "of quality": r"\b(?:high|good|top|best|professional)[ -](?:standards?|quality|bar|practices?|notch)\b",
         "past": r"^(?:\S+ ){1,4}(?:was|were|had|did|didn't|used to)\b|^(?:i|we|you|it|that|our \w+) (?:just )?\w+ed\b|了[。！]?$",
         "dated": r"\b(?:ago|yesterday|today|(?:in|since) (?:19|20)\d\d|last (?:year|month|week|night))\b|去年|昨天",
         "quantity": r"\b(?:has|have|holds?|contains?|takes|is|are|serves|handles) (?:about|around|roughly|some|over|nearly|\d)",
@@ -41,11 +43,12 @@ _GRAMMAR = {
         "symbol": r"\w[_/.]\w|--\w|[`$*@]|\w/",
         "two parts": r"[;；]|\. \w",
         "well formed": r"\b(?:valid|invalid|syntax|syntactic\w*|pars(?:es?|able)|compiles?|spell\w*|misspel\w*|typos?|extension"
-        r"|exists?|nonexistent|undefined|undeclared|uninitiali[sz]ed|unimported|closing|matching|actual)\b",
-        "precondition": r"^(?:declare|define|initiali[sz]e|create|open|install|import|load|start|connect|allocate|assign|acquire)"
-        r"\b.{1,40}\b(?:before|instead of) (?:\w+ing|you)\b.{0,30}\b(?:it|them|one)\b",
+        r"|exists?|nonexistent|undefined|undeclared|uninitiali[sz]ed|unimported|closing|matching|actual|malformed|well.formed|expects|accepts|requires)\b",
+        "precondition": r"^(?:declare|define|initiali[sz]e|create|open|install|import|load|start|connect|allocate|assign|acquire|build|mount|instantiate)"
+        r"\b.{1,40}\b(?:before|instead of) (?:\w+ing|you)\b.{0,30}\b(?:it|its|them|one)\b",
     }.items()
 }
+_COMPOUND = re.compile(r"\b(hard|soft|clear|right|well)-", re.IGNORECASE)  # "hard-delete" passes no judgement.
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z]|[a-z][A-Z]|[\u4e00-\u9fff] ?[A-Za-z]")
 
 
@@ -59,15 +62,15 @@ def wording_features(text: str, embedder: "Embedder | None") -> Features:
     lower, english = text.lower(), gloss(text)
     words = tokens(english)
     features = {"bias": 1.0, "name": float(bool(_NAME.search(text)))}
-    features |= {name: 1.0 for name, pattern in _GRAMMAR.items() if pattern.search(lower)}
-    features |= _substance(text) | _structure(text)
+    features |= {name: 1.5 for name, pattern in _GRAMMAR.items() if pattern.search(lower)}
+    features |= _substance(_COMPOUND.sub(r"\1", text)) | _structure(text)
     # Single words are weak evidence beside the features above, which hold for any vocabulary.
-    features |= {f"word {stem(word)}": 0.5 for word in words}
-    features |= {f"character {letter}": 0.3 for letter in lower if is_cjk(letter)}
-    features |= {f"opens {stem(word)}": 0.5 for word in words[:1]}
+    features |= {f"word {stem(word)}": 0.9 for word in words}
+    features |= {f"character {letter}": 0.5 for letter in lower if is_cjk(letter)}
+    features |= {f"opens {stem(word)}": 0.7 for word in words[:1]}
     if embedder:
         vector = embedder.embed([text])[0].tolist()
-        features |= {f"vector {index}": 2.5 * value for index, value in enumerate(vector)}
+        features |= {f"vector {index}": 2.2 * value for index, value in enumerate(vector)}
     return features
 
 
@@ -80,12 +83,18 @@ def _substance(text: str) -> Features:
     found = meanings(text)
     concrete = [meaning for meaning in concrete_words(text) if not is_cjk(meaning)]
     abstract = [meaning for meaning in found if meaning in _abstract()]
+    # The first word is mostly the verb, and "clear the cache" praises nothing.
+    judging = [meaning for meaning in meanings(text.partition(" ")[2] or text) if meaning in _judging()]
     last = next(reversed(found), "")
     return {
         f"concrete {min(len(concrete), 3)}": 1.0,
         f"abstract {min(len(abstract), 3)}": 1.0,
         "concrete share": 2 * len(concrete) / (len(found) or 1),
         "abstract share": 2 * len(abstract) / (len(found) or 1),
+        f"judging {min(len(judging), 2)}": 1.0,
+        "judging share": 2 * len(judging) / (len(found) or 1),
+        "nothing but concrete": float(len(concrete) > 1 and not abstract),
+        "ends judging": float(last in judging),
         "ends abstract": float(last in abstract),
     }
 
@@ -97,6 +106,8 @@ def _structure(text: str) -> Features:
     wanted, unwanted = (bool(concrete_words(" ".join(side))) for side in sides)
     if sides[1]:
         features[f"{'contrast' if read.wanted else 'ban'} {'concrete' if unwanted else 'abstract'}"] = 1.0
+    if wanted and unwanted and not read.topic & _abstract():
+        features["two concrete options"] = 1.5
     if read.order:
         features["order concrete" if all(map(concrete_words, read.order)) else "order abstract"] = 1.0
     content = [stem(word) for word in tokens(text) if word not in STOP_WORDS]
@@ -105,5 +116,11 @@ def _structure(text: str) -> Features:
 
 
 @cache
+def _judging() -> frozenset[str]:
+    """Words that only approve or disapprove, such as "good" and "sloppy"."""
+    return frozenset(read_data("judging.txt").split())
+
+
+@cache
 def _abstract() -> frozenset[str]:
-    return frozenset(read_data("abstract.txt").split())
+    return _judging().union(read_data("abstract.txt").split())

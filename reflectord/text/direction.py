@@ -5,18 +5,21 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from reflectord.text.lexicon import lexicon, meanings
-from reflectord.text.stance import Phrase, stance
+from reflectord.text.stance import LONGEST, Phrase, stance
+from reflectord.text.words import tokens
 
 Meanings = frozenset[str]
 
 _SCOPE = re.compile(r"\b(?:for|in|on|inside|within|under|during)\b")
 _PERMISSION = frozenset({"ask"})
-_REMOVAL = frozenset({"remov"})
+_PREFIXES = ("un", "non", "in", "im", "dis", "de")
+_RELATING = frozenset({"above", "below", "over", "under", "to", "into", "from", "inside", "than", "onto", "on", "not"})
 
 
 class Position(NamedTuple):
     """A stance, in meanings."""
 
+    words: tuple[str, ...]
     topic: Meanings
     wanted: Meanings
     bans: tuple[Meanings, ...]  # One for each thing refused.
@@ -40,6 +43,7 @@ def position(text: str) -> Position:
     conditions = [phrase for phrase in read.phrases if phrase.role == "condition"]
     places = (meanings(part) for phrase in wanted + refused for part in _SCOPE.split(phrase.text)[1:])
     return Position(
+        words=tuple(tokens(text[:LONGEST])),
         topic=of(list(read.phrases)),
         wanted=of(wanted) - of(refused),
         bans=tuple(ban for phrase in refused if (ban := of([phrase]) - of(wanted))),
@@ -61,17 +65,24 @@ def opposed(one: str, other: str) -> bool:
     return (
         _swapped(a, b)
         or _competing(a, b)
+        or _turned(a, b)
+        or _exchanged(a, b)
         or any(_forbids(x, y) or _skips(x, y) or _removes(x, y) for x, y in ((a, b), (b, a)))
         or any(_forbids(x, position(step)) for x, y in ((a, b), (b, a)) if len(y.steps) > 1 for step in y.steps)
     )
 
 
 def clashes(one: str, other: str) -> bool:
-    """Whether one wants all that the other refuses, in any scope. Such rules are never the same rule."""
+    """Whether one wants what the other rules out, in any scope. Such rules are never the same rule."""
     a, b = position(one), position(other)
     if a.order and b.order:
         return False
-    return any(ban <= y.wanted and not y.wanted & _REMOVAL for x, y in ((a, b), (b, a)) for ban in x.bans)
+    if a.topic & b.topic and not a.bans and not b.bans and _contested(a, b) and _share(a.topic, b.topic) >= 0.5:
+        return True
+    removing = lexicon().removing
+    if any(ban & removing and ban - removing in y.bans for x, y in ((a, b), (b, a)) for ban in x.bans):
+        return True  # "Do not remove comments" and "no comments".
+    return any(ban <= y.wanted and not y.wanted & removing for x, y in ((a, b), (b, a)) for ban in x.bans)
 
 
 def _share(a: Meanings, b: Meanings) -> float:
@@ -97,7 +108,7 @@ def _forbids(a: Position, b: Position) -> bool:
     extra = _extra(b, a)
     if not _same_scope(a, b) or extra & b.heads or a.conditions & _extra(a, b) - _PERMISSION:
         return False
-    if b.wanted & _REMOVAL - a.topic or (b.wanted | b.conditions) & a.conditions & _PERMISSION:
+    if b.wanted & lexicon().removing - a.topic or (b.wanted | b.conditions) & a.conditions & _PERMISSION:
         return False
     refused_too = frozenset().union(*b.bans)
     return any(
@@ -120,27 +131,48 @@ def _skips(a: Position, b: Position) -> bool:
 
 def _removes(a: Position, b: Position) -> bool:
     """`a` takes away what `b` keeps or adds."""
-    rest = a.topic - _REMOVAL
-    return bool(a.wanted & _REMOVAL and not a.bans and not b.bans and rest) and rest == b.topic
+    known = lexicon()
+    if not a.heads & known.removing or b.topic & known.removing or a.bans or b.bans:
+        return False
+    rest = a.topic - known.removing
+    return bool(rest) and rest <= b.topic and b.topic - rest <= known.keeping
+
+
+def _turned(a: Position, b: Position) -> bool:
+    """The same words, but for one that points the other way: "first" and "last"."""
+    mine, theirs = set(a.words) - set(b.words), set(b.words) - set(a.words)
+    same = a.topic == b.topic and a.bans == b.bans
+    return same and any(mine & poles and theirs & poles for poles in lexicon().poles)
+
+
+def _exchanged(a: Position, b: Position) -> bool:
+    """Two things have changed places: "X above Y" and "Y above X"."""
+    if a.words == b.words or sorted(a.words) != sorted(b.words):
+        return False
+    changed = [index for index, (x, y) in enumerate(zip(a.words, b.words, strict=True)) if x != y]
+    mine, theirs = (side.words[changed[0] : changed[-1] + 1] for side in (a, b))
+    return any(
+        mine[end:] + mine[start:end] + mine[:start] == theirs and _RELATING.intersection(mine[start:end])
+        for start in range(1, len(mine))
+        for end in range(start + 1, min(start + 4, len(mine)))
+    )
 
 
 def _competing(a: Position, b: Position) -> bool:
     """One question, answered with values that exclude each other."""
-    mine, theirs = a.wanted - b.wanted, b.wanted - a.wanted
-    if not mine or not theirs:
-        return False
-    known = lexicon()
-    numbers = frozenset(meaning for meaning in mine | theirs if meaning.isdigit())
-    negated = [
-        frozenset({word, prefix + word})
-        for word in mine | theirs
-        for prefix in ("un", "non", "in", "im", "dis", "de")
-        if prefix + word in mine | theirs
-    ]
-    for values in (*known.scales, *known.rivals, numbers, *negated):
-        if mine & values and theirs & values and _same_scope(a, b, apart_from=values):
-            fewer, more = sorted((len(_extra(a, b) - values), len(_extra(b, a) - values)))
-            shared = len(a.topic & b.topic - values)
-            if fewer == 0 and more <= (2 if values in known.rivals else shared // 2):
-                return True
+    for values in _contested(a, b):
+        fewer, more = sorted((len(_extra(a, b) - values), len(_extra(b, a) - values)))
+        leeway = 2 if values in lexicon().rivals else len(a.topic & b.topic - values) // 2
+        if fewer == 0 and more <= leeway and _same_scope(a, b, apart_from=values):
+            return True
     return False
+
+
+def _contested(a: Position, b: Position) -> list[Meanings]:
+    """The sets of values from which each wants a different one."""
+    mine, theirs = a.wanted - b.wanted, b.wanted - a.wanted
+    either, known = mine | theirs, lexicon()
+    numbers = frozenset(meaning for meaning in either if meaning.isdigit())
+    negated = [frozenset({word, prefix + word}) for word in either for prefix in _PREFIXES if prefix + word in either]
+    candidates = (*known.scales, *known.rivals, numbers, *negated)
+    return [values for values in candidates if not (mine.isdisjoint(values) or theirs.isdisjoint(values))]

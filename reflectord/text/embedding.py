@@ -1,9 +1,14 @@
 """Sentence vectors from a small local model. They need the `semantic` extra, and see topic but not negation."""
 
+import logging
 import os
+import warnings
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cached_property
+from importlib.util import find_spec
+from pathlib import Path
+from threading import Thread
 from typing import Any, Protocol
 
 import numpy as np
@@ -15,7 +20,10 @@ REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 DIMENSIONS = 384
 _FILES = ("onnx/model_quantized.onnx", "tokenizer.json")
 _MAX_TOKENS = 96
+_MAX_CHARACTERS = 4000  # Far more than _MAX_TOKENS hold; it spares the tokenizer a pasted log.
 _CHUNK = 256
+_PATIENCE = 4.0  # Seconds to wait for the first answer from the hub.
+_QUIET = ("HF_HUB_DISABLE_PROGRESS_BARS", "HF_HUB_DISABLE_TELEMETRY", "HF_HUB_DISABLE_XET")
 
 Vectors = NDArray[np.float32]
 
@@ -64,8 +72,10 @@ class Embedder:
             mean = session.run(None, inputs)[0][0].mean(axis=0)
             return bytes((mean / np.linalg.norm(mean)).astype(np.float16).tobytes())
 
+        # The tokenizer refuses half of a surrogate pair, which JSON can hold.
+        encoded = [tokenizer.encode(text[:_MAX_CHARACTERS].encode(errors="replace").decode()).ids for text in texts]
         with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
-            return list(pool.map(one, [tokenizer.encode(text).ids for text in texts]))
+            return list(pool.map(one, encoded))
 
     @cached_property
     def _model(self) -> tuple[Any, Any]:
@@ -76,24 +86,59 @@ class Embedder:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.log_severity_level = 3
-        tokenizer = Tokenizer.from_file(self._vocabulary)
+        try:
+            tokenizer = Tokenizer.from_file(self._vocabulary)
+            session = onnxruntime.InferenceSession(self._weights, options, providers=["CPUExecutionProvider"])
+        except Exception as error:  # Neither library has a base class of its own.
+            folder = Path(self._vocabulary).parents[2]
+            raise EmbeddingUnavailable(f"the embedding model is damaged: delete {folder} and run again") from error
         tokenizer.no_padding()
         tokenizer.enable_truncation(_MAX_TOKENS)
-        return onnxruntime.InferenceSession(self._weights, options, providers=["CPUExecutionProvider"]), tokenizer
+        return session, tokenizer
 
 
 def model_files() -> list[str]:
-    from importlib.util import find_spec
-
+    """The paths of the weights and the vocabulary, downloaded if the Hugging Face cache lacks them."""
     if not all(find_spec(name) for name in ("huggingface_hub", "onnxruntime", "tokenizers")):
         raise EmbeddingUnavailable("the `semantic` extra is not installed")
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
-
-    def locate(name: str) -> str:
-        cached = try_to_load_from_cache(REPOSITORY, name)
-        return cached if isinstance(cached, str) else str(hf_hub_download(REPOSITORY, name, token=False))
+    for name in _QUIET:  # The hub's client reads these when it is imported.
+        os.environ.setdefault(name, "1")
+    from huggingface_hub import try_to_load_from_cache
 
     try:
-        return [locate(name) for name in _FILES]
-    except Exception as error:  # The hub's client raises many unrelated types when it is offline.
-        raise EmbeddingUnavailable(f"could not download {REPOSITORY} ({type(error).__name__})") from error
+        cached = {name: try_to_load_from_cache(REPOSITORY, name) for name in _FILES}
+        return [path if isinstance(path, str) else _download(name) for name, path in cached.items()]
+    except Exception as error:  # The hub's client raises many unrelated types.
+        raise EmbeddingUnavailable(f"could not download {REPOSITORY}: {_cause(error)}") from error
+
+
+def _download(name: str) -> str:
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
+
+    logging.getLogger("huggingface_hub").setLevel(logging.CRITICAL)
+    reached: Future[object] = Future()
+
+    def probe() -> None:
+        try:
+            reached.set_result(get_hf_file_metadata(hf_hub_url(REPOSITORY, name), token=False, timeout=_PATIENCE))
+        except Exception as error:
+            reached.set_exception(error)
+
+    with warnings.catch_warnings(action="ignore"):
+        # Offline, the client retries for minutes. So ask once first, in a thread: a name lookup has no timeout.
+        Thread(target=probe, daemon=True).start()
+        reached.result(_PATIENCE)
+        return str(hf_hub_download(REPOSITORY, name, token=False))
+
+
+def _cause(error: Exception) -> str:
+    kind = type(error).__name__
+    if status := getattr(getattr(error, "response", None), "status_code", None):
+        return f"the server answered {status}"
+    if "Offline" in kind:
+        return "HF_HUB_OFFLINE is set"
+    if "Timeout" in kind:
+        return "the server did not answer in time"
+    if "Connect" in kind or "Proxy" in kind:
+        return "the server cannot be reached"
+    return error.strerror if isinstance(error, OSError) and error.strerror else kind

@@ -14,6 +14,9 @@ _CHINESE = "\u4e00-\u9fff"
 class Lexicon(NamedTuple):
     light: frozenset[str]
     generic: frozenset[str]
+    removing: frozenset[str]
+    keeping: frozenset[str]
+    poles: tuple[frozenset[str], ...]
     meanings: dict[str, str]
     scales: tuple[frozenset[str], ...]
     rivals: tuple[frozenset[str], ...]
@@ -44,6 +47,9 @@ def lexicon() -> Lexicon:
     return Lexicon(
         light=frozenset().union(*groups("light")),
         generic=frozenset().union(*groups("generic")),
+        removing=frozenset().union(*groups("removing")),
+        keeping=frozenset().union(*groups("keeping")),
+        poles=tuple(frozenset(line.split()) for line in data["poles"].splitlines()),
         meanings=meanings,
         scales=groups("scales"),
         rivals=groups("rivals"),

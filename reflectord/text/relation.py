@@ -15,10 +15,11 @@ from reflectord.text.words import is_cjk, stem, tokens
 if TYPE_CHECKING:
     from reflectord.text.embedding import Embedder
 
-__all__ = ["Match", "opposed", "pair_features", "relate"]
+__all__ = ["NEAR", "Match", "closeness", "opposed", "pair_features", "relate"]
 
-_NEAR = 0.3  # Texts that are further apart than this are not looked at more closely.
+NEAR = 0.3  # Texts that are further apart than this are not looked at more closely.
 _SAME = 0.55  # Above even odds: a wrong duplicate hides a rule, while a missed one only repeats it.
+_ANY_WORDS = tuple("table send green before number open people small change line water report hold city".split())  # noqa: SIM905
 
 
 class Match(NamedTuple):
@@ -28,18 +29,24 @@ class Match(NamedTuple):
 
 def relate(candidate: str, existing: Sequence[str], embedder: "Embedder | None") -> list[Match]:
     """One match for each existing text, in order."""
+    scores = closeness(candidate, existing, embedder)
+    return [
+        Match("duplicate", 1.0)
+        if _words(candidate) == _words(text) != ()
+        else Match(_relation(candidate, text, embedder) if score >= NEAR else "distinct", score)
+        for text, score in zip(existing, scores, strict=True)
+    ]
+
+
+def closeness(candidate: str, existing: Sequence[str], embedder: "Embedder | None") -> list[float]:
+    """The `score` of each match."""
     mine = position(candidate).topic
     topics = [position(text).topic for text in existing]
     scores = [2 * len(mine & topic) / (len(mine) + len(topic) or 1) for topic in topics]
     if embedder and existing:
         vectors = embedder.embed([_readable(text) for text in (candidate, *existing)])
         scores = [min(max(pair), 1.0) for pair in zip(scores, (vectors[1:] @ vectors[0]).tolist(), strict=True)]
-    return [
-        Match("duplicate", 1.0)
-        if _words(candidate) == _words(text) != ()
-        else Match(_relation(candidate, text, embedder) if score >= _NEAR else "distinct", score)
-        for text, score in zip(existing, scores, strict=True)
-    ]
+    return scores
 
 
 def _relation(one: str, other: str, embedder: "Embedder | None") -> Relation:
@@ -72,6 +79,9 @@ def pair_features(one: str, other: str, embedder: "Embedder | None") -> Features
         "bias": 1.0,
         "least covered": less,
         "most covered": more,
+        "nothing shared": not shared - lexicon().generic,
+        "shared": min(len(shared), 4) / 4,
+        "unshared": min(sum(own), 12) / 6,
         "one within the other": own[0] == 0,
         "nothing but generic words apart": own[1] == 0,
         "both add something": min(own[0], 3) / 3,
@@ -81,16 +91,18 @@ def pair_features(one: str, other: str, embedder: "Embedder | None") -> Features
         "same refusal": any(x & y for x in a.bans for y in b.bans),
         "names the alternative": any(x.bans and x.wanted and not y.bans for x, y in ((a, b), (b, a))),
         "other action": bool(a.heads and b.heads and not a.heads & b.topic and not b.heads & a.topic),
+        "only the verb differs": bool(shared) and a.topic - shared <= a.heads and b.topic - shared <= b.heads,
+        "same name": any(name in _names(other) for name in _names(one)),
         "other scope": bool(a.scope - shared and b.scope - shared),
         "other script": _foreign(one) != _foreign(other),
         "unread": _foreign(one) and _foreign(other) and own[0] > 0,
     }
     return {name: float(value) for name, value in features.items()} | (
-        _closeness(one, other, embedder) if embedder else {}
+        _echoes(one, other, embedder) if embedder else {}
     )
 
 
-def _closeness(one: str, other: str, embedder: "Embedder") -> Features:
+def _echoes(one: str, other: str, embedder: "Embedder") -> Features:
     """How near the whole texts are, and how well each one's own words are echoed in the other."""
     a, b = (
         {meaning: word for meaning, word in meanings(text[:LONGEST]).items() if not is_cjk(word)} or {"": ""}
@@ -106,7 +118,11 @@ def _closeness(one: str, other: str, embedder: "Embedder") -> Features:
     echoes = sorted((grid.max(axis=1), grid.max(axis=0)), key=lambda echo: float(echo.mean()))
     # A word of one text that the other, taken whole, has nothing to do with.
     strays = sorted(float(fit.min()) for fit in (mine @ whole[1], theirs @ whole[0]))
-    rests = [x[[meaning not in shared for meaning in y]].sum(axis=0) for x, y, shared in ((mine, a, b), (theirs, b, a))]
+    # All single words lean one way, so without centring any two long lists would look alike.
+    centre = embedder.embed(_ANY_WORDS).mean(axis=0)
+    rests = [
+        (x - centre)[[meaning not in z for meaning in y]].sum(axis=0) for x, y, z in ((mine, a, b), (theirs, b, a))
+    ]
     size = float((rests[0] @ rests[0]) * (rests[1] @ rests[1])) ** 0.5
     return {
         "cosine": 2 * float(whole[0] @ whole[1]),
@@ -115,13 +131,18 @@ def _closeness(one: str, other: str, embedder: "Embedder") -> Features:
         "weakest echo": 2 * max(float(echo.min()) for echo in echoes),
         "worse stray": 3 * strays[0],
         "better stray": 3 * strays[1],
-        "rests alike": 2 * float(rests[0] @ rests[1]) / size if all(own) and size else 1.2,
+        "rests alike": 3 * float(rests[0] @ rests[1]) / size if all(own) and size else 0.6,
     }
 
 
 @lru_cache(maxsize=16384)
 def _words(text: str) -> tuple[str, ...]:
     return tuple(stem(token) for token in tokens(text[:LONGEST]))
+
+
+def _names(text: str) -> list[str]:
+    """Capitalised words within the sentence: mostly tools."""
+    return [word.strip(".,;:。，") for word in text[:LONGEST].split()[1:] if word[0].isupper() and len(word) > 2]
 
 
 def _foreign(text: str) -> bool:

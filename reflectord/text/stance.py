@@ -43,12 +43,13 @@ _MARKERS = {
     r"|不需要|不允许|不可以|不应该|不要|不用|不能|不许|不准|不得|不必|不是|不(?![同断错过然少])|禁止|严禁|避免|无需|勿"
     r"|(?<![分特区类级识个性告])别(?![的人名])",
     "until": r"until|till|unless|hasta que|除非|直到",
-    "once": r"only (?:when|if|after|once|with|on request)",
+    "once": r"only (?:when|if|after|once|on request)",
     "before": r"before|prior to|ahead of|antes de|avant de|bevor|перед",
     "after": r"after|después de|depois de|après|nachdem|после",
     "when": r"even (?:when|if|for|on|though)|when|whenever|if|while|except|cuando|quando|wenn|если|如果|哪怕|即使",
     "why": r"because|since|so that|otherwise|porque|weil|因为|否则",
 }
+_ACTIONS = ("skip", "omit", "exclude", "disable", "ban", "turn", "switch", "leave")
 _LETTER = "a-zà-ÿа-я0-9_"
 _MARKER = re.compile(
     "|".join(
@@ -69,6 +70,8 @@ _REWRITES = [
         (r"\b(?:migrate|switch|move|convert|port|change)\b([^,;]{0,40}?) from ([^,;]{1,40}?) to ", r"\1; not \2; "),
         (r"\b(?:keep|leave) ([^,;]{1,60}?) (?:out of|off|away from) ", r"no \1 in "),
         (r"\bleave ([^,;]{1,60}?) (?:alone|untouched|unchanged|as (?:it |they )?(?:is|are|written))", r"not change \1"),
+        (r"\b(?:turn|switch|leave) ([^,;]{1,60}?) (?:off|out)(?=[.,;]|$)", r"no \1"),
+        (r"\bonly (\w[^,;]{0,60}?) (when|if|after|once) ", r"\1 only \2 "),
         (r"\band (do not|never)\b", r"; \1"),
         (r"([^,，。；]{1,30}?)(?<![目当提以])之?前(?![端面缀台])", r"before \1，"),
         (r"([^,，。；]{1,30}?)(?<![然最以])之?后(?![端面缀台])", r"after \1，"),
@@ -133,7 +136,10 @@ def _phrases(clause: str, index: int, carried: bool) -> Iterator[Phrase]:
     refused = bool(_REFUSED.search(clause))
     role: Role = "unwanted" if carried or refused else "wanted"
     marker, start = "", 0
-    for found in _MARKER.finditer(clause):
+    markers = list(_MARKER.finditer(clause))
+    if any(found.lastgroup == "instead" for found in markers):  # In "skip it rather than stop", skipping is wanted.
+        markers = [found for found in markers if not found[0].startswith(_ACTIONS)]
+    for found in markers:
         words, kind = clause[start : found.start()], found.lastgroup or ""
         yield phrase(words)
         if kind == "remind":
