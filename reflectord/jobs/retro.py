@@ -1,17 +1,144 @@
-"""The git retro."""
+"""The git retro: read the history, compute the figures, word the narrative, save."""
+
+import contextlib
+from collections.abc import Iterator
+from datetime import datetime
+from pathlib import Path
+
+import msgspec
 
 from reflectord.jobs.run import Run
-from reflectord.store.git import NotARepository, open_git
+from reflectord.records.base import Value
+from reflectord.records.retros import Trend
+from reflectord.reports.retro import retro_document
+from reflectord.reports.retro_document import to_markdown
+from reflectord.retro import refs
+from reflectord.retro.agents import Conversations
+from reflectord.retro.build import build_retro
+from reflectord.retro.changes import ChangeReader, valid_text
+from reflectord.retro.history import read_history
+from reflectord.retro.result import Retro
+from reflectord.retro.trends import read_taku, trend_of
+from reflectord.retro.window import Window
+from reflectord.retro.wording import reword
+from reflectord.store import files
+from reflectord.store.git import Git, GitError, NotARepository, open_git
 from reflectord.store.workspace import Workspace
 
+TRENDS = "retros/trends.jsonl"
+_TAKU_TRENDS = (".forge/retros/trends.jsonl", ".taku/retros/trends.jsonl")
 
-def retro(run: Run) -> None:
+
+class _Cursor(Value, frozen=True, kw_only=True):
+    """What the last scheduled retro covered. It is kept with the user, out of reach of a branch switch."""
+
+    start: datetime
+    end: datetime
+    base: str | None  # The tip that it went on from; None if it was the first.
+    tip: str
+
+
+def retro(run: Run) -> Retro | None:
+    """None if it was skipped."""
+    window, reported = _next_stretch(run)
     try:
-        with open_git(run.workspace.root):
-            run.receipt.status, run.receipt.reason = "skipped", "the retro is not built yet"
+        result = survey(run, window, reported)
     except NotARepository as error:
         run.receipt.status, run.receipt.reason = "skipped", str(error)
+        return None
+    if result.shipped and run.model:
+        result.narrative, refused = reword(result, run.model)
+        if refused:
+            run.receipt.skipped["unsupported sentences"] += refused
+    _save(run, result)
+    if run.scheduled:
+        tip = reported if reported and not result.commits else result.tip  # A branch that was wound back may return.
+        _remember(run, _Cursor(start=window.start, end=window.end, base=reported, tip=tip))
+    return result
 
 
-def latest_retro(workspace: Workspace) -> None:
-    return None
+def survey(run: Run, window: Window, reported: str | None = None) -> Retro:
+    """The retro by rules alone. It saves nothing."""
+    workspace, settings = run.workspace, run.settings.retro
+    with open_project(workspace) as git:
+        notes = list(_fetch(run, git))
+        reader = ChangeReader(git, run.cache, run.progress)
+        history = read_history(git, reader, window, settings, reported)
+    history.notes += notes
+    seen = Conversations(workspace.activity.all(run.now), workspace.outcomes.all(run.now), workspace.themes.all())
+    result = build_retro(valid_text(workspace.name), history, seen, _trends(run), settings)
+    run.receipt.read["commits"] += result.commits
+    return result
+
+
+def latest_retro(workspace: Workspace) -> Trend | None:
+    """The figures of the last saved retro."""
+    return max(workspace.log(TRENDS, Trend).all(), key=lambda trend: trend.date, default=None)
+
+
+def report_name(result: Retro) -> str:
+    return f"retros/{result.end:%Y-%m-%d}.md"
+
+
+@contextlib.contextmanager
+def open_project(workspace: Workspace) -> Iterator[Git]:
+    with open_git(workspace.root) as git:
+        if git.attempt("rev-parse", "--show-toplevel") == str(Path.home().resolve()) != str(workspace.root):
+            raise NotARepository(f"{workspace.root} is not in a git repository of its own")  # Only the dotfiles'.
+        yield git
+
+
+def _fetch(run: Run, git: Git) -> Iterator[str]:
+    if run.settings.retro.fetch and not run.dry_run:
+        try:
+            refs.fetch(git)
+        except GitError as error:
+            run.receipt.alert(str(error))
+            yield "Fetching failed, so the newest commits may be missing."
+
+
+def _trends(run: Run) -> list[Trend]:
+    """Oldest first. On a day that has both, ours replaces Taku's."""
+    workspace = run.workspace
+    log, paths = workspace.log(TRENDS, Trend), (workspace.root / name for name in _TAKU_TRENDS)
+    taku = [trend for path in paths for trend in read_taku(path, run.receipt.alert)]
+    for problem in log.problems:
+        run.receipt.alert(problem)
+    by_date = {trend.date: trend for trend in taku + log.all()}
+    return [by_date[date] for date in sorted(by_date)]
+
+
+def _save(run: Run, result: Retro) -> None:
+    workspace, text = run.workspace, to_markdown(retro_document(result))
+    path = workspace.path(report_name(result))
+    old = workspace.read(path).plain
+    files.refuse_conflict(path, old)
+    new_line = workspace.log(TRENDS, Trend).save([trend_of(result)], revive=True)
+    workspace.write(report_name(result), text)
+    if new_line or old != text:
+        run.receipt.changed["retros"] += 1
+
+
+def _next_stretch(run: Run) -> tuple[Window, str | None]:
+    """A scheduled retro goes on from the last one, however long ago that was and whenever its commits were dated."""
+    zone = run.settings.schedule.zone
+    window = Window.ending(run.now, run.settings.retro.days, zone)
+    last = _cursor(run) if run.scheduled else None
+    if last is None or last.end.timestamp() > window.end.timestamp():
+        return window, None
+    if last.end.astimezone(zone).date() == window.end.date():  # It replaces that report, so it covers those commits.
+        return Window(last.start.astimezone(zone), window.end), last.base
+    return Window(last.end.astimezone(zone), window.end), last.tip
+
+
+def _cursor(run: Run) -> _Cursor | None:
+    try:
+        return msgspec.json.decode(files.read_text(run.workspace.data / "retro.json").text, type=_Cursor)
+    except msgspec.DecodeError:
+        return None
+
+
+def _remember(run: Run, cursor: _Cursor) -> None:
+    last = _cursor(run)
+    if not run.dry_run and (last is None or last.end.timestamp() <= cursor.end.timestamp()):
+        files.replace(files.private_dir(run.workspace.data) / "retro.json", msgspec.json.encode(cursor), private=True)

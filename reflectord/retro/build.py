@@ -1,0 +1,60 @@
+"""From a repository's history to a retro."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from reflectord.records.retros import Trend
+from reflectord.retro import reverts
+from reflectord.retro.agents import Conversations, agent_work
+from reflectord.retro.caveats import caveats
+from reflectord.retro.churn import Churn
+from reflectord.retro.commits import History, without_merges
+from reflectord.retro.figures import authored, count
+from reflectord.retro.narrative import narrate
+from reflectord.retro.paths import Areas
+from reflectord.retro.people import count_areas, people
+from reflectord.retro.result import Retro, Tally
+from reflectord.retro.ships import landings
+from reflectord.settings.retro import RetroSettings
+
+_EARLIER_RETROS = 6
+
+
+def build_retro(
+    project: str, history: History, seen: Conversations, trends: Sequence[Trend], settings: RetroSettings
+) -> Retro:
+    window, churn = history.window, Churn(history)
+    areas = Areas(change.path for change in authored(history.commits))
+    pairs = reverts.pair_reverts(history)
+    shipped = landings(history.commits, reverts.undone(pairs))
+    hotspots, rework, owners = churn.hotspots(), churn.rework(), churn.ownership(areas)
+    team = people(history, shipped, areas, owners, rework, settings)
+    bots = Counter(commit.author.name for commit in without_merges(history.commits) if commit.by_bot)
+    order = {commit.sha: index for index, commit in enumerate(history.commits)}
+    retro = Retro(
+        **vars(count(history.commits, window, history.lines_known)),
+        project=project,
+        url=history.url,
+        start=window.start,
+        end=window.end,
+        days=window.days,
+        ref=history.ref,
+        tip=history.tip,
+        complete=history.complete,
+        shipped=[landing.ship(areas) for landing in shipped],
+        tags=sorted(history.tags, key=lambda name: order[history.tags[name]]),
+        areas=[Tally(*item) for item in count_areas(history.commits, areas).most_common(10)],
+        hotspots=hotspots,
+        reverts=[reverts.describe(*pair) for pair in pairs.items()],
+        rework=rework,
+        coupling=churn.coupling(),
+        ownership=list(owners)[:5],
+        people=team,
+        bots=[Tally(*item) for item in bots.most_common()],
+        agents=agent_work(seen, window, hotspots),
+        previous=None if history.previous is None else count(history.previous, window.previous, history.lines_known),
+        earlier=[trend for trend in trends if trend.date < window.date][-_EARLIER_RETROS:],
+        notes=caveats(history, team, settings),
+    )
+    retro.narrative = narrate(retro, shipped, churn)
+    return retro

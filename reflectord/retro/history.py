@@ -1,0 +1,106 @@
+"""Reading everything that one retro needs from a repository."""
+
+from collections import Counter
+from datetime import timedelta
+
+from reflectord.retro import refs
+from reflectord.retro.changes import ChangeReader, Changes, attributes, valid_text
+from reflectord.retro.commits import Commit, History, without_merges
+from reflectord.retro.graph import Graph
+from reflectord.retro.headers import map_contacts, one_line, read_commits
+from reflectord.retro.paths import ATTRIBUTES, kind_of
+from reflectord.retro.reverts import reverted_sha
+from reflectord.retro.window import Window
+from reflectord.settings.retro import RetroSettings
+from reflectord.store.git import Git, GitError
+
+LOOK_BACK = timedelta(days=90)  # Coupling, ownership and quiet files do not show within a week.
+
+
+def read_history(
+    git: Git, reader: ChangeReader, window: Window, settings: RetroSettings, reported: str | None = None
+) -> History:
+    """`reported` is the last commit of the retro before: if given, it replaces the window's start as the bound."""
+    history = History(window, refs.choose_ref(git, settings.branch), url=refs.forge_url(git))
+    if history.ref is None:
+        return history
+    graph, boundary = Graph(git, history.ref.commit), refs.shallow_boundary(git)
+    history.tip = graph.tip_at(window.end)
+    landed = graph.ancestors(history.tip)
+    before = landed & _already_reported(git, graph, history, reported)
+    previous = before - graph.ancestors(graph.tip_at(window.previous.start))
+    earlier = previous | (before - graph.ancestors(graph.tip_at(window.start - LOOK_BACK)))
+    current = landed - before
+
+    commits = read_commits(git, graph, graph.in_order(current | earlier), settings)
+    history.commits = [commits[sha] for sha in graph.in_order(current)]
+    history.earlier = [commits[sha] for sha in graph.in_order(earlier)]
+    history.complete = not boundary & current
+    if not boundary & (current | previous) and before:
+        history.previous = [commits[sha] for sha in graph.in_order(previous)]
+    if before and not boundary:
+        authors = {graph.nodes[sha][2:] for sha in before}
+        history.veterans = {valid_text(text).casefold() for author in authors for text in author}
+
+    # The oldest commit of a shallow clone seems to add the whole tree.
+    measurable = [commit for commit in without_merges(list(commits.values())) if commit.sha not in boundary]
+    _attach(git, history, commits, _changes(git, reader, history, measurable, current | previous), settings)
+    originals = (before - commits.keys()) & {reverted_sha(commit) for commit in history.commits}
+    history.earlier[:0] = read_commits(git, graph, graph.in_order(originals), settings).values()
+    history.tags = {one_line(valid_text(name)): sha for name, sha in refs.tags(git).items() if sha in current}
+    history.you = _own_key(git, history, settings)
+    return history
+
+
+def _already_reported(git: Git, graph: Graph, history: History, reported: str | None) -> set[str]:
+    if reported is None:
+        return graph.ancestors(graph.tip_at(history.window.start))
+    if not reported or reported in graph.nodes:
+        return graph.ancestors(reported)
+    history.notes.append("The branch was rewritten since the last retro; commits reported then are left out.")
+    if not history.tip or not refs.resolve(git, reported):
+        return graph.ancestors(graph.tip_at(history.window.start))
+    # A rebased commit keeps its author, author date and subject.
+    log = ("log", "-z", "--format=%H %ae %at %s")
+    old = {entry.partition(" ")[2] for entry in git.fields(*log, f"{history.tip}..{reported}", "--")}
+    new = dict(entry.split(" ", 1) for entry in git.fields(*log, f"{reported}..{history.tip}", "--"))
+    return graph.nodes.keys() - {sha for sha, mark in new.items() if mark not in old}
+
+
+def _changes(git: Git, reader: ChangeReader, history: History, commits: list[Commit], counted: set[str]) -> Changes:
+    """Lines for the `counted` commits and paths for the rest, or as much of that as a partial clone holds."""
+    found: Changes = {}
+    for lines in (True, False):
+        wanted = [each.sha for each in commits if each.sha not in found and (each.sha in counted or not lines)]
+        try:
+            found |= reader.read(wanted, lines=lines)
+        except GitError:
+            if not refs.is_partial(git):
+                raise
+            history.lines_known = history.lines_known and not lines
+    return found
+
+
+def _attach(git: Git, history: History, commits: dict[str, Commit], found: Changes, settings: RetroSettings) -> None:
+    paths = {change.path for changes in found.values() for change in changes}
+    marks = attributes(git, paths, ATTRIBUTES)
+    kinds = {path: kind_of(path, marks.get(path, {}), settings) for path in paths}
+    reformats = refs.reformats(git, history.ref.commit) if history.ref else ()
+    for sha, changes in found.items():
+        commit = commits[sha]
+        commit.reformat = sha.startswith(reformats)
+        commit.changes = [
+            change._replace(kind="generated" if change.status == "S" else kinds[change.path]) for change in changes
+        ]
+
+
+def _own_key(git: Git, history: History, settings: RetroSettings) -> str:
+    """By address; failing that by name, since a forge may commit under another address."""
+    name, email = (" ".join(git.settings().get(f"user.{key}", "").split()).strip("<>") for key in ("name", "email"))
+    if settings.team or not (name or email):
+        return ""
+    (you,) = map_contacts(git, [(name, email or "none")], settings).values()
+    people = Counter(who for commit in history.commits for who in (commit.author, *commit.co_authors))
+    matches = [who.key for who in people if who.key == you.key]
+    matches += [who.key for who, _ in people.most_common() if who.kind == "human" and who.name == you.name]
+    return matches[0] if matches else ""
