@@ -10,7 +10,7 @@ from reflectord.observe.cues.families import Cue
 from reflectord.observe.cues.match import Sentence
 from reflectord.records.turns import Turn
 
-ENOUGH = 0.84
+ENOUGH = 0.89
 FAULTS = {
     Cue.PERSISTS: 1.3, Cue.VERDICT: 1.2, Cue.BLAME: 1.2, Cue.CHALLENGE: 1.2, Cue.REMINDS: 1.1, Cue.REFUSAL: 1.0,
     Cue.UNDO: 1.0, Cue.MALFUNCTION: 0.9, Cue.OBSERVES: 1.0, Cue.EXASPERATION: 0.75, Cue.DOUBT: 0.7,
@@ -21,7 +21,7 @@ WISHES = {
     Cue.REWORK: 0.3, Cue.OUGHT: 0.2, Cue.STANDING: 0.2, Cue.CONVENTION: 0.2,
 }  # fmt: skip
 _WEIGHTS = FAULTS | WISHES
-_SYMPTOMS = frozenset({Cue.MALFUNCTION, Cue.SHORTFALL, Cue.TROUBLE})
+_ONLY_IF_ASSERTED = frozenset({Cue.MALFUNCTION, Cue.SHORTFALL, Cue.TROUBLE, Cue.CONTRAST, Cue.OUGHT})
 _ASKS_FOR_SOMETHING = re.compile(r"please (?:provide|share|paste|send)|(?:could|can) you|请(?:提供|把)", re.I)
 _AT_THE_AGENT = frozenset({Cue.BLAME, Cue.CHALLENGE, Cue.REMINDS})
 _OPENING = 3  # People react first, and go on to new work afterwards.
@@ -60,8 +60,8 @@ def _weighed(said: Sequence[Sentence], *, answering: bool) -> dict[Cue, float]:
     for position, sentence in enumerate(said):
         for cue in sentence.cues & _WEIGHTS.keys():
             weight = _WEIGHTS[cue] * (1 if position < _OPENING else 0.6)
-            if cue in _SYMPTOMS and sentence.cues & {Cue.SUPPOSING, Cue.REMINDER, Cue.QUESTION}:
-                weight *= 0.5  # A failure that is imagined or asked about, not seen.
+            if cue in _ONLY_IF_ASSERTED and sentence.cues & {Cue.SUPPOSING, Cue.REMINDER, Cue.QUESTION}:
+                weight *= 0.5  # It is imagined or asked about, not seen.
             elif cue is Cue.REFUSAL and (answering or position):
                 weight *= 0.6
             found[cue] = max(weight, found.get(cue, 0))

@@ -30,7 +30,7 @@ HARMLESS = rf"""
     (?:as|like|what|that|which) you (?:said|suggested|mentioned|proposed|recommended|described|outlined|listed)
     you are (?:right|correct|welcome)|thank you|(?:would|will|could) be (?:great|nice|good|perfect|awesome|better)
     {_FAULT} (?:is|are) (?:gone|fixed|resolved|solved)|(?:fixed|solved|resolved) the {_FAULT}
-    still (?:works|pass|passes)
+    still (?:works|working|pass|passes|passing)|why or why not|and why(?= [?])|even though
 """
 
 CUES = {
@@ -89,7 +89,7 @@ CUES = {
         as i (?:stated|mentioned)|(?:i|we) (?:was )?expect(?:ed|ing)|(?:we|i) already (?:have|had|use|did|discussed)
         there is already|we agreed
     """,
-    Cue.UNDO: r"""
+    Cue.UNDO: rf"""
         revert|undo|{ASK} (?:roll ?back|restore|redo|start over|back out)|(?:put|change|bring|set|add) {GAP}back
         switch it back|{ASK} (?:stop|quit) (?:\w+ing|with|that|it)|¶ stop(?= [,!]| $)|(?:as|how|way) it was|hands off
         {ASK} go back to
@@ -145,14 +145,15 @@ CUES = {
     """,
     Cue.OUGHT: "(?<!what )(?<!how )(?<!¶ )should(?! (?:i|we) )|supposed to|(?:needs?|has|have) to be|belongs?",
     Cue.OBJECTION: """
-        but|however|though|¶ (?:wait|whoa|sorry|except|i mean)|[?][?]|¶ did you|already|again|you (?:need|have) to
+        but|however|though|¶ (?:wait|whoa|sorry|except|i mean)|[?][?]|¶ did you|already|(?<!try )again
+        you (?:need|have) to
     """,
-    Cue.REWORK: """
+    Cue.REWORK: f"""
         {ASK} (?:remove|delete|drop|strip|get rid|take {GAP}out|swap|rewrite|simplify|shorten|keep the|leave|fix)
         {ASK} (?:just|only) (?:use|do|give|say|make|run|keep|put)|try (?:again|harder)|think (?:harder|more)
         (?:check|look|think) {GAP}again
     """,
-    Cue.OWN_EDIT: r"""
+    Cue.OWN_EDIT: rf"""
         i (?:have |had to |just )?(?:chang|edit|rewr[io]t|fix|tweak|adjust|correct|remov|discard)\w* {GAP}your
         i had to (?:change|edit|rewrite|fix|correct|redo|undo)|i (?:have )?(?:rewrote|reverted|discarded|rejected|undid)
     """,

@@ -20,7 +20,7 @@ CUES = {
         as a (?:general )?rule|, always(?= $| !)|{CLAUSE} only ever|do not ever|never (?:\w+ ){{1,4}}again
         (?:¶|,) (?:we|you) (?:should|must) (?:always|never)
     """,
-    Cue.HABIT: r"""
+    Cue.HABIT: rf"""
         (?<!not )always|never|ever|consistency
         (?:in|for|across|throughout) (?:this|our|the whole|the entire) (?:repo|repository|project|code ?base|team)
         (?:for|in|across) all|all (?:new|future)|same rule|(?:every|each|next|any) time|whenever|everywhere
@@ -46,20 +46,20 @@ CUES = {
         (?:¶|,) no (?:more |need to )?(?!i |it |that |this |the |you |we |lets |just |do |no |\w+ed )\w\w+|hands off
         not allowed|without (?:asking|\w+ing (?:any|me|the)|my)|try not to|leave {GAP}alone
     """,
-    Cue.REMINDER: """
+    Cue.REMINDER: f"""
         {ASK} (?:make sure|be sure|ensure|remember|do not forget|keep in mind|be (?:very )?careful)|you (?:must|have to)
     """,
-    Cue.ORDER: r"""
+    Cue.ORDER: rf"""
         before (?:you|we|\w+ing|any|the (?:commit|pr))
-        (?:after|when|once|whenever) (?:you|done|finished|(?!\w*thing)\w{3,}ing)
+        (?:after|when|once|whenever) (?:you|done|finished|(?!\w*thing)\w{{3,}}ing)
         (?:until|unless) (?:i|we|you|asked|told)|as you (?:go|work)|along the way|one (?:by one|at a time)|up front
         (?<!the )(?<!at )first(?= [,!]| $| and| then| before)|(?:not|no) {GAP}yet|step by step
         if (?:you are )?(?:unsure|in doubt)
     """,
-    Cue.MEANS: """
+    Cue.MEANS: f"""
         (?:{CLAUSE}|you to) (?:only )?(?:use|follow|stick (?:to|with)|reuse|adhere to)|(?:should|must) (?:use|follow|go)
     """,
-    Cue.MANNER: r"""
+    Cue.MANNER: rf"""
         {ASK} (?:ask|check with|confirm with|consult) (?:me(?! the)|first|before|for)|wait for (?:my|me|approval)
         yourself|{ASK} (?:be|keep {GAP}?)(?: more)? ?(?:concise|brief|short|simple|minimal|small|terse)
         explain (?:\w+ )?simply
@@ -71,7 +71,7 @@ CUES = {
         (?<!ahead )(?<!commit )(?<!create )(?:and|then) (?:commit|push|(?:run|add|write|update) {GAP}{_STEP})
         (?:check|tick|mark)(?:ing)? off
     """,
-    Cue.CODIFY: """
+    Cue.CODIFY: f"""
         (?:make|add|create|write|update) {GAP}{GAP}(?:rules?|RULES|your memory) (?:that|to|so|about|saying)
         (?:record|save|add|note) (?:this|that|it) {GAP}(?:rule|RULES|memory)|(?:make|add) (?:a|this a|that a) rule
     """,
