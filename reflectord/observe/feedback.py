@@ -10,7 +10,7 @@ from reflectord.observe.cues.families import Cue
 from reflectord.observe.cues.match import Sentence
 from reflectord.records.turns import Turn
 
-ENOUGH = 0.89
+ENOUGH = 0.84
 FAULTS = {
     Cue.PERSISTS: 1.3, Cue.VERDICT: 1.2, Cue.BLAME: 1.2, Cue.CHALLENGE: 1.2, Cue.REMINDS: 1.1, Cue.REFUSAL: 1.0,
     Cue.UNDO: 1.0, Cue.MALFUNCTION: 0.9, Cue.OBSERVES: 1.0, Cue.EXASPERATION: 0.75, Cue.DOUBT: 0.7,
