@@ -9,8 +9,10 @@ import typer
 from reflectord.cli.options import AsOf, DryRun, Global, Json, Root, commands, open_run, open_workspace
 from reflectord.cli.output import print_json, say, table
 from reflectord.errors import InputError
+from reflectord.jobs.measure import effects
 from reflectord.jobs.principles import apply_edits, draft_of, undo
 from reflectord.jobs.run import Run
+from reflectord.records.effects import Effect
 from reflectord.records.principles import Change, Edit, Principle
 from reflectord.records.themes import Evidence, Gate
 from reflectord.store.principles import Principles
@@ -20,6 +22,7 @@ app = commands()
 principles = commands("List, inspect, add, archive and undo principles.")
 app.add_typer(principles, name="principles")
 
+_TONES = {"helping": "green", "not_helping": "red", "too_early": "yellow", "dormant": "dim"}
 _HELP = "Its id, the start of its id, or its name."
 Which = Annotated[str, typer.Argument(metavar="PRINCIPLE", help=_HELP)]
 WhichOrAny = Annotated[str | None, typer.Argument(metavar="[PRINCIPLE]", help=_HELP)]
@@ -37,14 +40,14 @@ def list_(
     """List the active principles, with their evidence and whether they helped."""
     with open_run(root, as_of=as_of, global_=global_) as run:
         book = Principles(run.workspace)
-        found = book.all() if every else book.active()
+        found, measured = book.all() if every else book.active(), effects(run)
         if as_json:
-            print_json([_data(run, principle) for principle in found])
+            print_json([_data(run, principle, measured[principle.id]) for principle in found])
             return
         for index, principle in enumerate(found):
             if index:
                 say()
-            _show(run, principle)
+            _show(run, principle, measured[principle.id])
         if not found:
             say("No principles yet. `reflectord run-now` looks for them, and `principles add` writes one.")
 
@@ -55,11 +58,11 @@ def show(which: Which, global_: Global = False, root: Root = None, as_of: AsOf =
     with open_run(root, as_of=as_of, global_=global_) as run:
         book = Principles(run.workspace)
         principle = book.find(which)
-        changes = book.history(principle.id)
+        changes, effect = book.history(principle.id), effects(run)[principle.id]
         if as_json:
-            print_json(_data(run, principle) | {"history": [_change_data(change) for change in changes]})
+            print_json(_data(run, principle, effect) | {"history": [_change_data(change) for change in changes]})
             return
-        _show(run, principle)
+        _show(run, principle, effect)
         for label, text in (("Origin", principle.origin), ("In practice", principle.in_practice)):
             if text:
                 say((f"{label}: ", "bold"), text, indent=2)
@@ -168,7 +171,7 @@ def show_quotes(evidence: Iterable[Evidence], indent: int) -> None:
         say((f"{item.timestamp.astimezone():%Y-%m-%d}  ", "dim"), f"“{clip(item.quote, 160)}”", indent=indent)
 
 
-def _show(run: Run, principle: Principle) -> None:
+def _show(run: Run, principle: Principle, effect: Effect) -> None:
     say((principle.name, "bold"), (f"  {principle.id[:6]}", "dim"))
     if principle.statement.rstrip(".。").casefold() != principle.name.casefold():
         say(principle.statement, indent=2)
@@ -177,7 +180,16 @@ def _show(run: Run, principle: Principle) -> None:
         "yours" if principle.owner == "user" else "",
         f"since {principle.adopted.astimezone():%Y-%m-%d}" if principle.adopted else "",
         plural(len(_evidence(run, principle)), "quote"),
+        plural(effect.tokens, "token") if effect.tokens else "",
     ]
+    if principle.status == "active":
+        verdict = effect.verdict.replace("_", " ")
+        say(
+            (verdict, _TONES[effect.verdict]),
+            f": {effect.summary}. ",
+            f"{effect.change()} {effect.advice}".strip(),
+            indent=2,
+        )
     say((" · ".join(filter(None, facts)), "dim"), indent=2)
 
 
@@ -195,9 +207,10 @@ def _evidence(run: Run, principle: Principle) -> list[Evidence]:
     return sorted(found.values(), key=lambda item: item.timestamp)
 
 
-def _data(run: Run, principle: Principle) -> dict[str, object]:
+def _data(run: Run, principle: Principle, effect: Effect) -> dict[str, object]:
     return msgspec.structs.asdict(principle) | {
         "status": "active" if principle.status == "active" else "archived",
+        "effect": effect,
         "state": principle.status,
         "evidence": _evidence(run, principle),
     }

@@ -63,7 +63,7 @@ def _run_due(as_of: str | None, *, dry_run: bool, no_llm: bool) -> list[Receipt]
 
 def show_run(run: Run, receipts: list[Receipt]) -> None:
     for receipt in receipts:
-        say((f"{receipt.job:7}", "bold"), _account(receipt))
+        say((f"{receipt.job:7}", "bold"), "failed" if receipt.status == "failed" else receipt.account())
         for text in receipt.attention:
             say(("! ", "bold yellow"), text, indent=7)
     for note in dict.fromkeys(note for receipt in receipts for note in receipt.notes):
@@ -72,17 +72,6 @@ def show_run(run: Run, receipts: list[Receipt]) -> None:
         _show_week(run)
     if run.dry_run:
         say("\nA dry run: nothing was written.")
-
-
-def _account(receipt: Receipt) -> str:
-    if receipt.status != "ok":
-        return receipt.status if receipt.status == "failed" else f"skipped: {receipt.reason}"
-    parts = [
-        f"{verb} {', '.join(f'{count:,} {noun}' for noun, count in counts.items() if count)}"
-        for verb, counts in (("read", receipt.read), ("skipped", receipt.skipped), ("wrote", receipt.changed))
-        if any(counts.values())
-    ]
-    return "; ".join(parts) or "nothing new"
 
 
 def _show_week(run: Run) -> None:

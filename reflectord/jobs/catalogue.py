@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection
 from reflectord.errors import ReflectordError
 from reflectord.jobs.run import Run
 from reflectord.jobs.setup import create_files
+from reflectord.logs import logger
 from reflectord.records.receipts import Receipt
 from reflectord.store import principles
 
@@ -17,6 +18,8 @@ def run_jobs(run: Run, names: Collection[str]) -> list[Receipt]:
 
     wanted = {*names, "daily"} if "weekly" in names else set(names)
     receipts = [run.perform(name, _job(name)) for name in JOBS if name in wanted]
+    if any(receipt.status == "ok" and receipt.job != "daily" for receipt in receipts):
+        _refresh_report(run)
     if any(receipt.status == "ok" for receipt in receipts):
         commit_changes(run, _commit_message(run, receipts))
     return receipts
@@ -55,6 +58,16 @@ def _job(name: str) -> Callable[[Run], None]:
             retro(run)
 
     return job
+
+
+def _refresh_report(run: Run) -> None:
+    """After the jobs, so that the page has their receipts and the new retro."""
+    from reflectord.jobs.report import write_report
+
+    try:
+        write_report(run)
+    except (ReflectordError, OSError) as error:
+        logger().warning("could not refresh the report", error=str(error))
 
 
 def _commit_message(run: Run, receipts: list[Receipt]) -> str:

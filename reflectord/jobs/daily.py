@@ -12,7 +12,7 @@ from reflectord.jobs.learnings import notice_rules
 from reflectord.jobs.recall import collect_deliveries
 from reflectord.jobs.run import Run
 from reflectord.observe.outcomes import outcome_of
-from reflectord.records.activity import Activity, activity_id
+from reflectord.records.activity import Activity, day_id
 from reflectord.records.turns import Turn
 from reflectord.store.log import Log
 from reflectord.store.turns import TurnTable
@@ -60,4 +60,4 @@ def _count_turns(run: Run, table: TurnTable, new: Sequence[Turn]) -> None:
 
 
 def _day_of(turn: Turn) -> str:
-    return activity_id(turn.session, turn.timestamp.date().isoformat())
+    return day_id(turn.session, turn.timestamp)

@@ -1,6 +1,8 @@
 """Changing principles: by a job, on the user's word, or by noticing what they did to the file."""
 
+import contextlib
 from collections.abc import Sequence
+from datetime import UTC, datetime
 
 from msgspec.structs import replace
 
@@ -99,9 +101,21 @@ def notice_hand_edits(run: Run) -> None:
         if not document.same(known, text):
             reason = "reworded by hand" if known else "written by hand"
             change = _step(run, book, principle.id, principle.name, "modify" if known else "add", text, reason)
-            changes.append(replace(change, previous=known, noticed=True))
+            when = run.now if past else _first_committed(run, text or "")
+            changes.append(replace(change, timestamp=when, previous=known, noticed=True))
     if changes:
         book.record(changes)
+
+
+def _first_committed(run: Run, section: str) -> datetime:
+    """A principle may be much older than reflectord's first look at the file."""
+    from reflectord.store.git import GitError, open_git
+
+    heading = section.partition("\n")[0].strip()
+    with contextlib.suppress(GitError), open_git(run.workspace.root) as git:
+        times = git.run("log", "--no-show-signature", "--format=%ct", f"-S{heading}", "--", "PRINCIPLES.md", timeout=30)
+        return min([run.now, *(datetime.fromtimestamp(int(seconds), UTC) for seconds in times.split())])
+    return run.now
 
 
 def _confirm_or_restore(run: Run, book: Principles, principle: Principle, *, gone: bool) -> None:

@@ -4,6 +4,7 @@ from datetime import timedelta
 from pathlib import Path
 
 from reflectord.jobs.deliver import announce
+from reflectord.jobs.measure import effects, workspace_metrics
 from reflectord.jobs.run import Run
 from reflectord.jobs.themes import ranked
 from reflectord.reports.summary import Week, announcement, render_summary
@@ -33,6 +34,8 @@ def summarise(run: Run) -> Path:
         principles={principle.id: principle for principle in book.all()},
         proposals=sum(proposal.status == "pending" for proposal in workspace.proposals.all(run.now)),
         held=workspace.held,
+        metrics=workspace_metrics(run),
+        effects=effects(run),
     )
     path = workspace.write(summary_name(run), render_summary(week))
     announce(run, *announcement(week))

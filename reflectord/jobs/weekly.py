@@ -8,10 +8,12 @@ from msgspec.structs import replace
 from reflectord.jobs.approval import APPROVAL, ask, may_change
 from reflectord.jobs.daily import report_broken_lines
 from reflectord.jobs.learnings import suggest
+from reflectord.jobs.measure import note_subjects
 from reflectord.jobs.principles import apply_edits, notice_hand_edits
 from reflectord.jobs.publish import publish
 from reflectord.jobs.run import Run
 from reflectord.jobs.summary import summarise
+from reflectord.jobs.verdicts import act_on_verdicts
 from reflectord.observe.outcomes import build_outcome
 from reflectord.observe.signals import Reading
 from reflectord.records.outcomes import outcome_id
@@ -39,6 +41,8 @@ def weekly(run: Run) -> None:
         # The themes' standing depends on the principles, so it is judged again beside the new ones.
         material = gather(run)
         _enact(run, material, find_groups(material, run.embedder))
+    note_subjects(run, material.turns)
+    act_on_verdicts(run, gather(run))
     if not run.workspace.held:  # Another branch's PRINCIPLES.md says nothing about what is missing.
         ask(run, questions(gather(run), run.embedder))
     suggest(run)

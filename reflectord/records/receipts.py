@@ -32,6 +32,17 @@ class Receipt:
     notes: list[str] = field(default_factory=list)  # How the work was done: why by rules, which similarity.
     attention: list[str] = field(default_factory=list)  # What needs a person.
 
+    def account(self) -> str:
+        """What came of the run, in one line."""
+        if self.status != "ok":
+            return f"{self.status}: {self.reason}"
+        parts = [
+            f"{verb} {', '.join(_counted(count, noun) for noun, count in counts.items() if count)}"
+            for verb, counts in (("read", self.read), ("skipped", self.skipped), ("wrote", self.changed))
+            if any(counts.values())
+        ]
+        return "; ".join(parts) or "nothing new"
+
     def note(self, text: str) -> None:
         if text not in self.notes:
             self.notes.append(text)
@@ -39,3 +50,7 @@ class Receipt:
     def alert(self, text: str) -> None:
         if text not in self.attention:
             self.attention.append(text)
+
+
+def _counted(count: int, nouns: str) -> str:
+    return f"{count:,} {nouns.removesuffix('s') if count == 1 else nouns}"

@@ -5,7 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
+from reflectord.measure.metrics import Metrics
 from reflectord.records.activity import Activity
+from reflectord.records.effects import Effect
 from reflectord.records.outcomes import Outcome
 from reflectord.records.principles import Change, Principle
 from reflectord.records.themes import Theme
@@ -13,6 +15,7 @@ from reflectord.reports.templates import render
 from reflectord.text.words import plural
 
 VERBS = {"add": "Added", "modify": "Refined", "archive": "Archived", "reject": "Rejected", "undo": "Undone"}
+VERDICTS = {"helping": "helping", "not_helping": "not helping", "too_early": "too early to tell", "dormant": "dormant"}
 _LABELS = {
     "correction": "Corrections",
     "edit": "Edits",
@@ -38,6 +41,8 @@ class Week:
     principles: Mapping[str, Principle]
     proposals: int
     held: str
+    metrics: Metrics
+    effects: Mapping[str, Effect]  # By principle id.
 
     def times(self, theme: Theme) -> int:
         """How often a theme came up this week."""
@@ -75,6 +80,8 @@ def render_summary(week: Week) -> str:
         channels=sorted({outcome.channel or outcome.agent for outcome in week.outcomes} - {""}),
         themes={theme.id: theme for theme in week.themes},
         verbs=VERBS,
+        verdicts=VERDICTS,
+        active=[principle for principle in week.principles.values() if principle.status == "active"],
         listed=_LISTED,
         unchanged=why_unchanged(week.total, week.themes),
         focus=_focus(week),

@@ -1,0 +1,37 @@
+"""Writing the report page."""
+
+from pathlib import Path
+
+from reflectord.jobs.measure import effects, occasions, workspace_metrics
+from reflectord.jobs.retro import latest_retro
+from reflectord.jobs.run import Run
+from reflectord.jobs.themes import ranked
+from reflectord.reports.page import Card, Page, render_page
+from reflectord.store.principles import Principles
+from reflectord.store.receipts import ReceiptTable
+
+_THEMES = 9
+_RUNS = 9
+
+
+def gather_page(run: Run) -> Page:
+    workspace, book = run.workspace, Principles(run.workspace)
+    measured, seen = effects(run), occasions(run)
+    themes = {theme.principle: theme for theme in workspace.themes.all(run.now) if theme.evidence}
+    return Page(
+        project=workspace.name,
+        now=run.now.astimezone(run.settings.schedule.zone),
+        metrics=workspace_metrics(run),
+        cards=[
+            Card(one, measured[one.id], seen[one.id], themes.get(one.id), book.history(one.id)) for one in book.active()
+        ],
+        waiting=[theme for theme in ranked(workspace, run.now) if theme.status == "waiting"][:_THEMES],
+        retro=latest_retro(workspace),
+        runs=[receipt for receipt in ReceiptTable(run.cache).latest(workspace.home) if receipt.started <= run.now][
+            :_RUNS
+        ],
+    )
+
+
+def write_report(run: Run, page: Page | None = None) -> Path:
+    return run.workspace.write("report.html", render_page(page or gather_page(run)))

@@ -1,0 +1,87 @@
+"""The report: one HTML file that needs no network, server or script."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from reflectord.measure.metrics import Metrics
+from reflectord.records.effects import Effect, Occasion
+from reflectord.records.principles import Change, Principle
+from reflectord.records.receipts import Receipt
+from reflectord.records.retros import Trend
+from reflectord.records.themes import Theme
+from reflectord.reports.summary import VERBS, VERDICTS
+from reflectord.reports.templates import render
+
+_WEEK = timedelta(weeks=1)
+_DOTS = 300  # On one timeline.
+
+
+@dataclass(frozen=True)
+class Card:
+    principle: Principle
+    effect: Effect
+    occasions: Sequence[Occasion]
+    theme: Theme | None
+    history: Sequence[Change]
+
+
+@dataclass(frozen=True)
+class Page:
+    project: str
+    now: datetime  # In the workspace's zone.
+    metrics: Metrics
+    cards: Sequence[Card]
+    waiting: Sequence[Theme]
+    retro: Trend | None
+    runs: Sequence[Receipt]  # Newest first.
+
+
+def render_page(page: Page) -> str:
+    order = ("not_helping", "helping", "too_early", "dormant")
+    cards = sorted(page.cards, key=lambda card: card.principle.adopted or page.now)
+    return render(
+        "report.html",
+        page=page,
+        cards=cards,
+        tally=[(verdict, count) for verdict in order if (count := sum(c.effect.verdict == verdict for c in cards))],
+        weeks=_weeks(page, cards),
+        timeline=lambda card: _timeline(card, page.now),
+        day=lambda moment: f"{(local := moment.astimezone(page.now.tzinfo)).day} {local:%b %Y}",
+        hotspots=[(spot.path, spot.changes) for spot in page.retro.hotspots] if page.retro else [],
+        verdicts=VERDICTS,
+        verbs=VERBS,
+    )
+
+
+def _weeks(page: Page, cards: Sequence[Card]) -> list[dict[str, object]]:
+    """The columns of the trend, each with the numbers of the principles adopted at its end."""
+    highest = max((figures.per_100_turns or 0 for _, figures in page.metrics.trend), default=0) or 1
+    return [
+        {
+            "end": end.astimezone(page.now.tzinfo),
+            "figures": figures,
+            "height": round(100 * (figures.per_100_turns or 0) / highest),
+            "adopted": [
+                (number, card.principle)
+                for number, card in enumerate(cards, 1)
+                if card.principle.adopted and end - _WEEK / 2 < card.principle.adopted <= end + _WEEK / 2
+            ],
+        }
+        for end, figures in page.metrics.trend
+    ]
+
+
+def _timeline(card: Card, now: datetime) -> dict[str, object]:
+    """Places along the line, in per cent."""
+    occasions = card.occasions[-_DOTS:]
+    first = min([card.effect.start or now, *(occasion.timestamp for occasion in occasions), now - _WEEK])
+
+    def place(moment: datetime) -> float:
+        return round(min(100 * (moment - first) / (now - first), 100), 1)
+
+    return {
+        "first": first,
+        "start": place(card.effect.start or now),
+        "dots": [(place(occasion.timestamp), occasion.corrected) for occasion in occasions],
+    }
