@@ -2,7 +2,6 @@
 
 import contextlib
 import logging
-import os
 import sys
 import threading
 from collections.abc import Callable, MutableMapping
@@ -89,5 +88,6 @@ def _append(path: Path, line: str) -> None:
     """A full file becomes `NAME.1`, in place of the one before it."""
     if path.is_file() and path.stat().st_size >= MAX_FILE_BYTES:
         path.replace(path.with_name(f"{path.name}.1"))
-    with open(path, "a", encoding="utf-8", errors="replace", opener=lambda *args: os.open(*args, 0o600)) as file:
+    path.touch(mode=0o600)
+    with path.open("a", encoding="utf-8", errors="replace") as file:
         file.write(f"{line}\n")

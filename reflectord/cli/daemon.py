@@ -36,6 +36,6 @@ def daemon(
         except OSError as error:
             raise InputError(f"--log-file: cannot write {log_file}: {error.strerror}") from None
     as_json = bool(log_file) or not sys.stderr.isatty()
-    logs.configure(as_json=as_json, level=logging.INFO, file=log_file, clean=lambda text: printable(redact(text)))
+    logs.configure(as_json=as_json, level=logging.INFO, file=log_file, clean=lambda text: redact(printable(text)))
     logs.forward_errors("apscheduler")
     run_daemon()

@@ -7,7 +7,7 @@ import typer
 
 from reflectord.cli.options import DryRun, Json, Root, commands
 from reflectord.cli.output import print_json, remark, say, shown
-from reflectord.daemon import services, units
+from reflectord.daemon import presence, services, units
 from reflectord.daemon.services import Manager, Remove, Step, Write
 from reflectord.store import api_key, registry
 
@@ -38,7 +38,7 @@ def install(
     if not dry_run:
         say((f"Installed with {manager}.", "bold"), " `reflectord status` shows the next runs.")
     for advice in _advice(manager):
-        remark(advice)
+        say(advice)
 
 
 @service.command()
@@ -56,7 +56,9 @@ def uninstall(
     _carry_out(steps, dry_run)
     if not steps:
         say("No service is installed.")
-    elif api_key.key_file().exists():
+    if not dry_run and (process := presence.running()):
+        remark(f"A daemon still runs, as process {process.pid}.")
+    if steps and api_key.key_file().exists():
         remark(f"The API key is still in {shown(api_key.key_file())}; delete that file if you no longer want it.")
 
 

@@ -14,7 +14,7 @@ from typing import Any
 import msgspec
 
 from reflectord import logs
-from reflectord.errors import InputError
+from reflectord.errors import InputError, ReflectordError
 
 _NICENESS = 10  # Linux derives the I/O priority from it.
 
@@ -42,8 +42,11 @@ def main() -> None:
         settings = settings_for(Workspace(root))
     except (InputError, OSError):
         settings = Settings(**order.last_good)
-    with contextlib.redirect_stdout(sys.stderr):  # A library's stray print must not spoil the answer.
-        receipts = serve(root, settings, order.now)
+    try:
+        with contextlib.redirect_stdout(sys.stderr):  # A library's stray print must not spoil the answer.
+            receipts = serve(root, settings, order.now)
+    except (ReflectordError, OSError) as error:
+        sys.exit(str(error))
     sys.stdout.buffer.write(msgspec.json.encode(receipts))
 
 

@@ -50,8 +50,8 @@ def run_due(
                     receipts.append(skipped)
             else:
                 receipts += serve(root, settings_for(Workspace(root), flags), now, dry_run=dry_run, progress=progress)
-        except (ReflectordError, OSError, sqlite3.Error) as error:
-            receipts.append(Receipt(SCHEDULE, str(root), now, status="failed", reason=redact(str(error))))
+        except Exception as error:
+            receipts.append(Receipt(SCHEDULE, str(root), now, status="failed", reason=explain(error)))
             keep(receipts[-1], dry_run=dry_run)
     if not dry_run:
         presence.note_check()
@@ -94,6 +94,11 @@ def keep(receipt: Receipt, *, dry_run: bool = False) -> bool:
     except (ReflectordError, OSError, sqlite3.Error) as error:
         logger().warning("could not keep the receipt", job=receipt.job, error=str(error))
     return True
+
+
+def explain(error: Exception) -> str:
+    expected = isinstance(error, ReflectordError | OSError | sqlite3.Error)
+    return redact(str(error) if expected else f"{type(error).__name__}: {error}")
 
 
 def overran(minutes: float) -> str:

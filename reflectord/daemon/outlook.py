@@ -50,7 +50,7 @@ def check_scheduler(run: Run) -> Iterator[Finding]:
             "problem", "the daemon is installed, but not running", f"see {log}; `service install` restarts it"
         )
     elif checked and run.now - checked < _TIMER_SILENCE:
-        yield Finding("ok", "a timer calls `run-now --due`")
+        yield Finding("ok", f"`run-now --due` was last called on {checked:%Y-%m-%d at %H:%M} UTC")
     elif managers:
         since = f"since {checked:%Y-%m-%d}" if checked else "yet"
         fix = "it should within 15 minutes; if not, run `reflectord service install` again"

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
-from reflectord.daemon.due import SCHEDULE, keep, work_owed
+from reflectord.daemon.due import SCHEDULE, explain, keep, work_owed
 from reflectord.daemon.schedule import back_off
 from reflectord.errors import ReflectordError
 from reflectord.jobs.run import settings_for
@@ -16,7 +16,6 @@ from reflectord.settings.load import user_file
 from reflectord.settings.model import Settings
 from reflectord.store import registry
 from reflectord.store.workspace import FOLDER, Workspace
-from reflectord.text.redact import redact
 
 
 @dataclass
@@ -55,8 +54,8 @@ class Planner:
                 continue
             try:
                 jobs, problem = self._owed(root, watched, now), watched.bad_settings
-            except (ReflectordError, OSError) as error:
-                jobs, problem = [], redact(str(error))
+            except Exception as error:  # Whatever it is, the other workspaces are served.
+                jobs, problem = [], explain(error)
             self._report(root, watched, problem, now)
             if jobs and watched.settings and not _backing_off(watched, jobs, now):
                 watched.running = True
@@ -65,7 +64,7 @@ class Planner:
     def done(self, task: Task) -> None:
         watched = self._watched[task.root]
         left = task.jobs
-        with contextlib.suppress(ReflectordError, OSError):
+        with contextlib.suppress(Exception):  # The next tick reports it.
             left = work_owed(task.root, task.settings, task.now)
         watched.stuck_count = watched.stuck_count + 1 if left == watched.stuck else 1
         watched.stuck, watched.stuck_at, watched.running = left, task.now, False
@@ -102,7 +101,7 @@ class Planner:
             meanwhile = (
                 "the last good settings stay in force" if watched.settings else "nothing runs until it is mended"
             )
-            watched.bad_settings = f"{redact(str(error))} ({meanwhile})"
+            watched.bad_settings = f"{explain(error)} ({meanwhile})"
             return
         if watched.settings and settings != watched.settings:
             logger().info("settings changed", workspace=str(root))

@@ -8,8 +8,8 @@ import contextlib
 import os
 import queue
 import signal
+import threading
 import time
-from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 
 import tzlocal
@@ -24,14 +24,16 @@ from reflectord.logs import logger
 from reflectord.records.receipts import Receipt
 
 TICK_SECONDS = 30
-_AT_ONCE = 2  # So that one slow workspace does not hold up the rest.
+# Workspaces take turns, so that they share one pass over the transcripts. Only a slow one is overtaken.
+_AT_ONCE, _HEAD_START_SECONDS = 2, 120
 _HUNG_SECONDS = 600  # A tick that takes this long stops the watchdog's pings, and systemd restarts us.
 
 
 class Daemon:
-    def __init__(self, children: Children, clock: Callable[[], datetime] = lambda: datetime.now(UTC)) -> None:
-        self._children, self._clock, self._planner = children, clock, Planner()
+    def __init__(self, children: Children) -> None:
+        self._children, self._planner = children, Planner()
         self._ticking_since: float | None = None
+        self._turn = threading.Lock()
         self._scheduler = BackgroundScheduler(
             timezone=UTC,
             executors={"default": ThreadPoolExecutor(1), "children": ThreadPoolExecutor(_AT_ONCE)},
@@ -63,7 +65,7 @@ class Daemon:
         self._ticking_since = time.monotonic()
         try:
             _follow_system_zone()
-            for task in self._planner.tick(self._clock()):
+            for task in self._planner.tick(datetime.now(UTC)):
                 self._scheduler.add_job(self._perform, args=[task], executor="children")
         except Exception:
             logger().exception("a tick failed")
@@ -71,8 +73,9 @@ class Daemon:
             self._ticking_since = None
 
     def _perform(self, task: Task) -> None:
+        has_turn = self._turn.acquire(timeout=_HEAD_START_SECONDS)
         try:
-            task.now = self._clock()  # It may have waited for its turn.
+            task.now = datetime.now(UTC)  # It may have waited for its turn.
             logger().info("starting", workspace=str(task.root), jobs=task.jobs)
             for receipt in self._children.run(task.root, task.settings, task.now):
                 log_receipt(receipt)
@@ -80,6 +83,8 @@ class Daemon:
             logger().exception("could not run", workspace=str(task.root))
         finally:
             self._planner.done(task)
+            if has_turn:
+                self._turn.release()
 
 
 def run_daemon() -> None:
@@ -115,16 +120,12 @@ def log_receipt(receipt: Receipt) -> None:
 
 
 def _stay(daemon: Daemon, signals: "queue.SimpleQueue[int]", systemd: NotifySocket) -> None:
+    pause = min(systemd.ping_seconds or TICK_SECONDS, TICK_SECONDS)
     while True:
-        try:
-            if signals.get(timeout=min(systemd.ping_seconds or TICK_SECONDS, TICK_SECONDS)) in (
-                signal.SIGTERM,
-                signal.SIGINT,
-            ):
+        with contextlib.suppress(queue.Empty):
+            if signals.get(timeout=pause) in (signal.SIGTERM, signal.SIGINT):
                 return
             daemon.wake()
-        except queue.Empty:
-            pass
         if daemon.is_healthy() and systemd.ping_seconds:
             systemd.send("WATCHDOG=1")
 

@@ -12,9 +12,11 @@ from reflectord.store.workspace import FOLDER, PRIVATE, Workspace
 from reflectord.text.encoding import conflict_line, decode
 from reflectord.text.plain import printable
 from reflectord.text.redact import redact
+from reflectord.text.words import clip
 
 TRAILER = "Committed-by: reflectord"
-_TRACKED = (".gitattributes", "principles-history.jsonl", "learnings.jsonl", "learnings", "retros", "trends.jsonl")
+_HISTORY = "principles-history.jsonl"
+_TRACKED = (".gitattributes", _HISTORY, "learnings.jsonl", "learnings", "retros", "trends.jsonl")
 _PATIENCE_SECONDS = 120  # A signing key or a remote may wait for an answer that never comes.
 
 
@@ -54,7 +56,8 @@ def _commit(run: Run, git: Git, message: str) -> None:
     if not states:
         return
     new = [_literal(name) for name, state in states.items() if state in ("??", " A")]
-    text = f"{printable(redact(message)).strip() or 'Update what reflectord has learnt'}\n\n{TRAILER}\n"
+    paragraphs = (message.strip(), _unmentioned(git, run.workspace, message), TRAILER)
+    text = redact(printable("\n\n".join(filter(None, paragraphs))))
     try:
         if new:
             git.run("add", "--intent-to-add", "--", *new)
@@ -66,6 +69,13 @@ def _commit(run: Run, git: Git, message: str) -> None:
             git.attempt("rm", "--cached", "--quiet", "--ignore-unmatch", "--", *new)
         raise
     run.receipt.changed["commits"] = run.receipt.changed.get("commits", 0) + 1
+
+
+def _unmentioned(git: Git, workspace: Workspace, message: str) -> str:
+    """Earlier changes to principles that go into this commit: they had waited, or their own commit had failed."""
+    committed = git.attempt("show", f"HEAD:{(FOLDER / _HISTORY).as_posix()}") or ""
+    changes = (change for change in workspace.history.all() if change.principle_id and change.id not in committed)
+    return "\n".join(f"- {one.action}: {clip(one.principle, 100)}" for one in changes if one.principle not in message)
 
 
 def _states(git: Git, workspace: Workspace) -> dict[str, str]:

@@ -68,7 +68,7 @@ def is_usable(url: str) -> bool:
 
 def _send(run: Run, urls: Sequence[str], title: str, body: str) -> list[str]:
     """Returns the URLs that were reached. Each has its own thread, which is left behind if its server hangs."""
-    title, body = (printable(redact(text)) for text in (title, body))
+    title, body = (redact(printable(text)) for text in (title, body))
     answers: dict[str, bool] = {}
     threads = [threading.Thread(target=_post, args=(url, title, body, answers), daemon=True) for url in urls]
     for thread in threads:

@@ -23,7 +23,6 @@ from reflectord.text.words import plural
 
 _SHOWN_LINES = 3
 _LITTLE_ROOM = 100 << 20
-_SHOULD_HOLD_TURNS = 64 << 10  # An agent that was only opened and closed leaves less than this.
 
 
 @dataclass(frozen=True)
@@ -142,18 +141,15 @@ def check_transcripts(run: Run) -> Iterator[Finding]:
 
     stores = [store for store in survey(run) if store.files or store.problem]
     for store in stores:
-        holds = f"{plural(store.files, 'transcript')} of {store.agent} in {store.folder}"
+        holds = f"{store.folder} has {plural(store.files, 'transcript')}"
         if store.problem:
-            yield Finding("problem", f"{store.agent}: {store.problem}", f"see that you can read {store.folder}")
-        elif not store.turns and store.bytes >= _SHOULD_HOLD_TURNS:
-            fix = "the format may have changed: upgrade reflectord, and see what `reflectord turns FILE` makes of one"
-            yield Finding("problem", f"{holds}, but no human turn in them", fix)
+            what, _, fix = store.problem.partition("; ")
+            where = "" if str(store.folder) in what else f"{store.folder}: "
+            yield Finding("problem", where + what, fix or "see that it is there, and that you may read it")
         else:
             yield Finding("ok", f"{holds}, with {plural(store.turns, 'human turn')}")
     if not stores:
-        yield Finding(
-            "advice", "no agent's transcripts were found", "name their folder under `[sources]`, or use `log`"
-        )
+        yield Finding("advice", "no agent's transcripts were found", "name their folder in `sources.folders`")
 
 
 def check_last_runs(run: Run) -> Iterator[Finding]:

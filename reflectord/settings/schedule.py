@@ -1,5 +1,6 @@
 """The `[schedule]` table."""
 
+import warnings
 from datetime import UTC, datetime, tzinfo
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
@@ -23,9 +24,7 @@ class ScheduleSettings(Section):
 
     @property
     def zone(self) -> tzinfo:
-        import tzlocal
-
-        return ZoneInfo(self.timezone) if self.timezone else tzlocal.get_localzone()
+        return ZoneInfo(self.timezone) if self.timezone else _system_zone()
 
     @property
     def active(self) -> dict[str, str]:
@@ -58,6 +57,16 @@ class ScheduleSettings(Section):
         except (CronSimError, StopIteration, ValueError) as error:
             raise ValueError(f"not a cron expression that ever fires ({str(error) or 'no such date'})") from None
         return " ".join(expression.split())
+
+
+def _system_zone() -> tzinfo:
+    import tzlocal
+
+    try:
+        with warnings.catch_warnings(action="ignore"):  # A container with no zone set is in UTC, and that is fine.
+            return tzlocal.get_localzone()
+    except (LookupError, ValueError, OSError):  # TZ holds a rule, not a name. The offset of the moment has to serve.
+        return datetime.now(UTC).astimezone().tzinfo or UTC
 
 
 def _respelt_zone(name: str) -> str:

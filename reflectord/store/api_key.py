@@ -10,7 +10,7 @@ from reflectord.store import files
 
 VARIABLE = "ANTHROPIC_API_KEY"
 # The bare key, or the line that sets it in a shell profile.
-_LINE = re.compile(rf"""(?:export +)?(?:{VARIABLE} *= *)?["']?([!#-&(-<>-~][!#-&(-~]*)["']?""")
+_LINE = re.compile(rf"""(?:export +)?(?:{VARIABLE} *= *)?+["']?((?![A-Z_]+=)[\w.~+/:@=-]+)["']?""", re.ASCII)
 
 
 def key_file() -> Path:
