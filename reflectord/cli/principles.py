@@ -42,12 +42,12 @@ def list_(
         book = Principles(run.workspace)
         found, measured = book.all() if every else book.active(), effects(run)
         if as_json:
-            print_json([_data(run, principle, measured[principle.id]) for principle in found])
+            print_json([principle_data(run, principle, measured[principle.id]) for principle in found])
             return
         for index, principle in enumerate(found):
             if index:
                 say()
-            _show(run, principle, measured[principle.id])
+            show_principle(run, principle, measured[principle.id])
         if not found:
             say("No principles yet. `reflectord run-now` looks for them, and `principles add` writes one.")
 
@@ -60,9 +60,11 @@ def show(which: Which, global_: Global = False, root: Root = None, as_of: AsOf =
         principle = book.find(which)
         changes, effect = book.history(principle.id), effects(run)[principle.id]
         if as_json:
-            print_json(_data(run, principle, effect) | {"history": [_change_data(change) for change in changes]})
+            print_json(
+                principle_data(run, principle, effect) | {"history": [_change_data(change) for change in changes]}
+            )
             return
-        _show(run, principle, effect)
+        show_principle(run, principle, effect)
         for label, text in (("Origin", principle.origin), ("In practice", principle.in_practice)):
             if text:
                 say((f"{label}: ", "bold"), text, indent=2)
@@ -171,7 +173,7 @@ def show_quotes(evidence: Iterable[Evidence], indent: int) -> None:
         say((f"{item.timestamp.astimezone():%Y-%m-%d}  ", "dim"), f"“{clip(item.quote, 160)}”", indent=indent)
 
 
-def _show(run: Run, principle: Principle, effect: Effect) -> None:
+def show_principle(run: Run, principle: Principle, effect: Effect) -> None:
     say((principle.name, "bold"), (f"  {principle.id[:6]}", "dim"))
     if principle.statement.rstrip(".。").casefold() != principle.name.casefold():
         say(principle.statement, indent=2)
@@ -207,7 +209,7 @@ def _evidence(run: Run, principle: Principle) -> list[Evidence]:
     return sorted(found.values(), key=lambda item: item.timestamp)
 
 
-def _data(run: Run, principle: Principle, effect: Effect) -> dict[str, object]:
+def principle_data(run: Run, principle: Principle, effect: Effect) -> dict[str, object]:
     return msgspec.structs.asdict(principle) | {
         "status": "active" if principle.status == "active" else "archived",
         "effect": effect,

@@ -1,6 +1,7 @@
 """What a run did, so that broken never looks like quiet."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
@@ -37,7 +38,7 @@ class Receipt:
         if self.status != "ok":
             return f"{self.status}: {self.reason}"
         parts = [
-            f"{verb} {', '.join(_counted(count, noun) for noun, count in counts.items() if count)}"
+            f"{verb} {counted(counts)}"
             for verb, counts in (("read", self.read), ("skipped", self.skipped), ("wrote", self.changed))
             if any(counts.values())
         ]
@@ -52,5 +53,6 @@ class Receipt:
             self.attention.append(text)
 
 
-def _counted(count: int, nouns: str) -> str:
-    return f"{count:,} {nouns.removesuffix('s') if count == 1 else nouns}"
+def counted(counts: Mapping[str, int]) -> str:
+    """Such as "12 turns, 1 outcome"."""
+    return ", ".join(f"{n:,} {nouns.removesuffix('s') if n == 1 else nouns}" for nouns, n in counts.items() if n)

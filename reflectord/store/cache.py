@@ -46,6 +46,11 @@ class Cache:
         with self.db:
             yield self.db
 
+    def scrub(self) -> None:
+        """Leave no trace of deleted rows in the file, or in its write-ahead log."""
+        self.db.execute("VACUUM")
+        self.db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
     def discard(self) -> None:
         with contextlib.nullcontext() if self._dry_run else files.lock("the cache"):
             self.close()

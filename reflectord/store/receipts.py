@@ -1,5 +1,6 @@
 """The receipts of past runs, in the cache."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import msgspec
@@ -23,6 +24,11 @@ class ReceiptTable:
                 " (SELECT number FROM receipts WHERE workspace = ? ORDER BY number DESC LIMIT -1 OFFSET ?)",
                 (receipt.workspace, KEPT),
             )
+
+    def erase(self, doomed: Callable[[object], bool]) -> None:
+        rows = self._cache.db.execute("SELECT number, body FROM receipts").fetchall()
+        numbers = [(number,) for number, body in rows if doomed(msgspec.json.decode(body))]
+        self._cache.db.executemany("DELETE FROM receipts WHERE number = ?", numbers)
 
     def latest(self, workspace: Path | None, limit: int = KEPT) -> list[Receipt]:
         """Newest first; of every workspace for None."""

@@ -1,0 +1,1 @@
+"""The real jobs, on a sample project."""
