@@ -13,8 +13,8 @@ from reflectord.agents.staging import Staged
 from reflectord.errors import InputError
 from reflectord.jobs.connections import block_body, carriers
 from reflectord.jobs.run import Run
-from reflectord.recall.channels import AGENTS
-from reflectord.store import document, registry
+from reflectord.recall.channels import AGENTS, BLOCK
+from reflectord.store import blocks, document, registry
 from reflectord.store.connections import Connection, Connections, load_connections, save_connections
 
 _ORDER = sorted(AGENTS, key=lambda agent: agent not in ("codex", "openclaw"))  # These two can only have a block.
@@ -92,10 +92,19 @@ def _principle_pieces(plan: Plan, channels: dict[str, list[Piece]]) -> list[Piec
         if piece.key not in plan.state.theirs:
             piece.take(trial, {})
     for agent, pieces in channels.items():
-        if pieces and agent in plan.state.agents and not carriers(trial, agent):
+        if agent in plan.state.agents and _needs_channel(trial, agent):
             pieces[0].put(trial, {})
             needed.append(pieces[0])
     return needed
+
+
+def _needs_channel(project: Staged, agent: str) -> bool:
+    if agent != "claude-code":
+        return not carriers(project, agent)
+    # The hook serves it. But without a CLAUDE.md, some versions read AGENTS.md and some do not, so the hook could
+    # not tell what the agent has. An import makes them all read it.
+    has_own = any(project.read(project.root / name).text for name in ("CLAUDE.md", ".claude/CLAUDE.md"))
+    return not has_own and blocks.read_block(project, project.root / "AGENTS.md", BLOCK) is not None
 
 
 def _next_steps(plan: Plan, run: Run) -> list[str]:
@@ -113,6 +122,8 @@ def _next_steps(plan: Plan, run: Run) -> list[str]:
         notes.append(f"For the tools, add this server with `openclaw mcp add`: {command}")
     if AGENTS[agent].limit and not carriers(plan.project, agent):
         notes.append(f"{agent} stops reading after {AGENTS[agent].limit:,} characters; move our block up in the file.")
+    if agent in ("codex", "openclaw") and (others := sorted({"cursor", "opencode"} & plan.state.agents.keys())):
+        notes.append(f"AGENTS.md now also serves {' and '.join(others)}, so that no principle arrives twice.")
     creates = plan.project.before.get(root / "AGENTS.md", True) is None
     if creates and (root / "CLAUDE.md").is_file() and "opencode" in plan.state.agents:
         notes.append("With an AGENTS.md, OpenCode stops reading CLAUDE.md; add it to `instructions` in opencode.json.")

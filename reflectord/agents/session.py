@@ -34,7 +34,7 @@ def start(root: str, agent: str, source: str, card: Lookup, ledger: Ledger) -> s
     lines = [line for key, line in brief.lines.items() if key in fresh]
     if lines and brief.left_out:
         lines.append(f"({brief.left_out} more did not fit here; they are in PRINCIPLES.md.)")
-    return wrap(PRINCIPLES_HEADING, lines + [f"- No longer in force as worded: {name}" for name in brief.withdrawn])
+    return wrap(PRINCIPLES_HEADING, lines + [f"- No longer in force as worded: {text}" for text in brief.withdrawn])
 
 
 def current_indexes(root: str) -> list[Lookup]:

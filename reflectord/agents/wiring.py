@@ -13,7 +13,7 @@ from reflectord.recall.channels import AGENTS, BLOCK, CURSOR_RULE
 from reflectord.store import files
 
 _HOOK_SECONDS = 10
-_END_SECONDS = 3  # It only starts a process, and Codex allows no more.
+_END_SECONDS = 3  # It only starts a process.
 _CURSOR_HEAD = "---\ndescription: How the user wants work done in this project\nalwaysApply: true\n---\n"
 _OUR_HOOK = re.compile(r"""reflectord(?:\.exe)?['"\\]{0,2} hook\b""")
 
@@ -29,17 +29,18 @@ def program() -> list[str]:
 
 
 def principle_channels(agent: str, root: Path, body: str) -> list[Piece]:
-    """The files that can carry principles to this agent, the best first. For Claude Code the hook does it."""
+    """The files that can carry principles to this agent, the best first."""
     if agent == "codex":  # It follows no import, and runs no hook until the user has trusted it.
         both = [Block("AGENTS.md", BLOCK, body), Block("AGENTS.override.md", BLOCK, body)]
         return [*reversed(both)] if files.read_text(root / "AGENTS.override.md").text else [*both]
     channels: dict[str, Piece] = {
+        "claude-code": Block("CLAUDE.md", "agents-import", "@AGENTS.md"),
         "gemini": Block("GEMINI.md", "import", "@./PRINCIPLES.md"),
         "opencode": Member(_opencode_file(root), "instructions", "PRINCIPLES.md", lambda item: item == "PRINCIPLES.md"),
         "openclaw": Block("AGENTS.md", BLOCK, body),
         "cursor": Block(CURSOR_RULE, BLOCK, body, _CURSOR_HEAD),
     }
-    return [channels[agent]] if agent in channels else []
+    return [channels[agent]]
 
 
 def hooks(agent: str) -> list[Piece]:

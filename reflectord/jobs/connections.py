@@ -9,7 +9,7 @@ from pathlib import Path
 from reflectord.errors import ReflectordError
 from reflectord.jobs.run import Run
 from reflectord.recall.channels import AGENTS, BLOCK, BLOCK_FILES, Agent
-from reflectord.recall.snippet import within
+from reflectord.recall.snippet import principle_line, within
 from reflectord.recall.wrapper import PRINCIPLES_HEADING, wrap
 from reflectord.records.principles import Principle
 from reflectord.store import blocks, document, files, registry
@@ -17,6 +17,7 @@ from reflectord.store.connections import load_connections
 from reflectord.store.principles import Principles
 from reflectord.store.workspace import Workspace
 from reflectord.text.redact import redact
+from reflectord.text.words import clip
 
 _IMPORT = re.compile(r"(?<!\S)@([\w./-]{1,200}\.md)\b")
 _NOT_FOLLOWED = re.compile(r"`[^`\n]*`|^```.*?(?:^```|\Z)", re.MULTILINE | re.DOTALL)
@@ -31,7 +32,7 @@ class Briefing:
 
     lines: dict[str, str]  # By principle id.
     carried: list[str]  # The ids of those that its instruction files hold already.
-    withdrawn: list[str]  # The names of those that its files hold and should not.
+    withdrawn: list[str]  # The start of each that its files hold and should not.
     left_out: int  # How many did not fit.
 
 
@@ -91,7 +92,7 @@ def in_force(workspace: Workspace) -> list[tuple[Principle, bool]]:
 def briefing(workspace: Workspace, agent: str, budget: int) -> Briefing:
     principles = [principle for principle, _ in in_force(workspace)]
     held = [item for path in carriers(workspace, agent) for item in _held_in(workspace, path)]
-    matches = {principle.id: [item for item in held if _is_copy(item, principle)] for principle in principles}
+    matches = {principle.id: _copies(held, principle) for principle in principles}
     needed = [principle for principle in principles if not matches[principle.id]]
     lines = {key: redact(line) for key, line in within(budget, needed).items()}
     current = {item for items in matches.values() for item in items}
@@ -100,7 +101,7 @@ def briefing(workspace: Workspace, agent: str, budget: int) -> Briefing:
     return Briefing(
         lines=lines,
         carried=[key for key, items in matches.items() if items],
-        withdrawn=list(dict.fromkeys(item.partition(": ")[0][:100] for item in outdated))[:10],
+        withdrawn=list(dict.fromkeys(clip(item, 100) for item in outdated))[:10],
         left_out=len(needed) - len(lines),
     )
 
@@ -142,16 +143,14 @@ def _block(workspace: Workspace, path: Path) -> str | None:
 def _held_in(workspace: Workspace, path: Path) -> list[str]:
     """Each principle that a carrier holds, as `name: statement`."""
     if path == workspace.principles_file:
-        return [f"{section.name}: {section.statement}" for section in document.sections(_text(workspace, path))]
+        return [redact(f"{one.name}: {one.statement}") for one in document.sections(_text(workspace, path))]
     return [line[2:] for line in (_block(workspace, path) or "").splitlines() if line.startswith("- ")]
 
 
-def _is_copy(item: str, principle: Principle) -> bool:
-    whole, held = (
-        _letters(redact(principle.name + principle.statement)),
-        _letters(redact(item.split(" In practice: ")[0])),
-    )
-    return held == whole or ("…" in item and whole.startswith(held))
+def _copies(held: list[str], principle: Principle) -> list[str]:
+    lines = (principle_line(principle, short=short) for short in (False, True))
+    spellings = {_letters(redact(text)) for text in (*lines, principle.name + principle.statement)}
+    return [item for item in held if _letters(item) in spellings]
 
 
 def _says(principle: Principle) -> str:

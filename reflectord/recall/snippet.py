@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-import msgspec
-
 from reflectord.records.learnings import Learning
 from reflectord.records.principles import Principle
 from reflectord.text.plain import printable
@@ -20,20 +18,21 @@ def learning_line(learning: Learning) -> str:
     return line
 
 
-def principle_line(principle: Principle) -> str:
-    line = f"- {_part(principle.name, 100)}: {_part(principle.statement, 700)}".removesuffix(": ")
-    return f"{line} In practice: {_part(principle.in_practice, 300)}" if principle.in_practice else line
+def principle_line(principle: Principle, *, short: bool = False) -> str:
+    name, statement = _part(principle.name, 100), _part(principle.statement, 300 if short else 1500)
+    repeats = statement.casefold().startswith(name.casefold().rstrip(".…"))
+    line = f"- {statement if repeats else f'{name}: {statement}'}".removesuffix(": ")
+    return f"{line} In practice: {_part(principle.in_practice, 400)}" if principle.in_practice and not short else line
 
 
 def within(budget: int, principles: Sequence[Principle]) -> dict[str, str]:
-    """The line of each principle that fits, by id. Examples are dropped before any principle is."""
+    """The line of each principle that fits, by id. All are shortened before any is left out."""
     lines = {principle.id: principle_line(principle) for principle in principles}
     if sum(len(line) + 1 for line in lines.values()) <= budget:
         return lines
     lines = {}
     for principle in principles:
-        line = principle_line(msgspec.structs.replace(principle, in_practice=""))
-        if len(line) < budget:
+        if len(line := principle_line(principle, short=True)) < budget:
             lines[principle.id] = line
             budget -= len(line) + 1
     return lines
