@@ -95,10 +95,8 @@ def time(retro: Retro) -> Iterator[Block]:
 
 
 def sessions(found: Sessions) -> str:
-    classes = (
-        (found.deep, "deep (50 minutes or more)"), (found.medium, "medium (20 to 50)"), (found.micro, "micro (under 20)")
-    )  # fmt: skip
-    return f"{plural(found.count, 'session')}: " + ", ".join(f"{count} {name}" for count, name in classes if count)
+    classes = {"deep (50 minutes or more)": found.deep, "medium (20 to 50)": found.medium, "micro": found.micro}
+    return f"{plural(found.count, 'session')}: " + ", ".join(f"{n} {name}" for name, n in classes.items() if n)
 
 
 def types(retro: Retro) -> Iterator[Block]:
@@ -106,7 +104,7 @@ def types(retro: Retro) -> Iterator[Block]:
         return
     work, most = retro.commits - retro.bot_commits, max(retro.types.values())
     flag = " Over half are fixes." if retro.fix_heavy else ""
-    bots = ", bots aside," if retro.bot_commits else ""
+    bots = ", bots aside," if retro.bot_commits else ","
     yield Paragraph(
         Line(f"Of {plural(work, 'commit')}{bots} {sum(retro.types.values()):,} could be given a type.{flag}")
     )

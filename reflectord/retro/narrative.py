@@ -53,7 +53,7 @@ def _wins(retro: Retro, shipped: list[Landing]) -> Iterator[Point]:
     if work:
         yield Point(ship_sentence(work[0]), (work[0].commit,))
     fixes = [each for each in shipped if each.type == "fix" and each.code]
-    if len(tested := [each for each in fixes if each.tested]) >= 2 and len(tested) * 2 > len(fixes):
+    if len(tested := [each for each in fixes if each.tested]) >= 2 and len(tested) * 3 >= len(fixes) * 2:
         share = f"All {len(fixes)}" if tested == fixes else f"{len(tested)} of {len(fixes)}"
         yield Point(f"{share} fixes to code came with tests.", cite(tested))
     if firsts := [person.biggest_ship for person in retro.people if person.new and person.biggest_ship]:

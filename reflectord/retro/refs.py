@@ -7,7 +7,6 @@ from reflectord.errors import InputError
 from reflectord.retro.commits import Ref
 from reflectord.store import files
 from reflectord.store.git import Git
-from reflectord.text.encoding import decode
 
 _FETCH_SECONDS = 120
 _FORGE = re.compile(r"(?:@|//)(github\.com|gitlab\.com|codeberg\.org)[:/]([\w./-]{3,200})$", re.ASCII)
@@ -66,8 +65,8 @@ def is_partial(git: Git) -> bool:
 def reformats(git: Git, tip: str) -> tuple[str, ...]:
     """The hashes, whole or shortened, in `.git-blame-ignore-revs`."""
     listed = git.attempt("cat-file", "blob", f"{tip}:.git-blame-ignore-revs") or ""
-    text = decode(f"{listed}\n".encode("utf-8", "surrogateescape")).plain
-    return tuple(re.findall(r"^[ \t]{0,80}([0-9a-f]{7,64})\b", text.lower(), re.MULTILINE))
+    text = listed.replace("\0", "").lower()  # Hashes are ASCII, so this reads UTF-16 too.
+    return tuple(re.findall(r"^[^\w#\n]{0,80}([0-9a-f]{7,64})\b", text, re.MULTILINE))
 
 
 def tags(git: Git) -> dict[str, str]:

@@ -1,0 +1,80 @@
+"""Who counts as a person, and what is said of them."""
+
+from tests.retro.repos import BO, BOT, noted, person
+
+
+def test_the_mailmap_and_letter_case_join_one_person_and_find_you(repo):
+    repo.write(".mailmap", "Ada <ada@example.com> <ada@home.example>\n")
+    repo.git("config", "user.email", "ada@home.example")
+    for by in ("Ada <ADA@example.com>", "al <ada@home.example>", BO, BO, BO):
+        repo.commit("03-10T10:00", by=by)
+    result = repo.retro()
+    assert [(each.name, each.commits, each.you) for each in result.people] == [("Ada", 2, True), ("Bo", 3, False)]
+    assert "### Your week (Ada)" in repo.report()
+    assert not any(each.you for each in repo.retro(team=True).people)
+
+
+def test_a_likely_duplicate_is_suggested_not_merged(repo):
+    for by in (BO, BO, "Bo <bo@home.example>"):
+        repo.commit("03-10T10:00", by=by)
+    result = repo.retro()
+    assert result.contributors == 2
+    assert noted(result, ".mailmap: Bo <bo@example.com> <bo@home.example>")
+
+
+def test_co_authors_are_mapped_and_credited_and_the_commit_counts_once(repo):
+    repo.write(".mailmap", "Bo <bo@example.com> <b@old.example>\n")
+    repo.commit("03-10T10:00", "Pair\n\nCO-AUTHORED-BY: b <b@old.example>\nCo-authored-by: no address")
+    repo.commit("03-10T11:00", "Prose\n\nCo-authored-by: Cy <cy@example.com> is how it is spelt.\n\nNo trailer.")
+    result = repo.retro()
+    assert (result.commits, result.contributors) == (2, 1)
+    assert [(each.name, each.co_authored) for each in result.people] == [("Ada", 0), ("Bo", 1)]
+
+
+def test_agents_are_known_by_address_and_are_never_team_members(repo):
+    repo.commit("03-10T10:00", "A\n\nCo-authored-by: Claude <noreply@anthropic.com>\nCo-authored-by: X <ai@cursor.sh>")
+    repo.commit("03-10T11:00", "B\n\nCo-authored-by: Claude Martin <martin@openai.com>")
+    repo.commit("03-10T12:00", by="Codex <codex@openai.com>")
+    result = repo.retro()
+    assert (result.ai_assisted_commits, result.contributors, result.bot_commits) == (2, 1, 0)
+    assert [each.name for each in result.people] == ["Ada", "Claude Martin"]
+
+
+def test_bots_stand_apart_and_settings_overrule_the_guess(repo):
+    for by in (BOT, "shop bot <ci@example.com>", "Eve Talbot <eve@example.com>", "shipbot <ship@example.com>"):
+        repo.commit("03-10T10:00", by=by)
+    result = repo.retro()
+    assert (result.bot_commits, result.authored.insertions) == (2, 2)
+    assert [each.name for each in result.people] == ["Eve Talbot", "shipbot"]
+    assert noted(result, "Bots inflate") and noted(result, "shipbot is counted as a person")
+    assert person(result, "shipbot").praise == []
+    overruled = repo.retro(bots=["SHIP@*"], humans=["shop bot", "renovate[bot]"])
+    assert [bot.name for bot in overruled.bots] == ["shipbot"]
+
+
+def test_a_bot_with_a_persons_address_stays_a_bot(repo):
+    repo.write(".mailmap", "Ada <ada@example.com>\n")
+    repo.commit("03-10T10:00")
+    repo.commit("03-10T11:00", by="helper[bot] <ada@example.com>")
+    result = repo.retro()
+    assert (result.bot_commits, person(result, "Ada").commits) == (1, 1)
+
+
+def test_praise_and_growth_cite_commits_and_need_evidence(repo):
+    bare = [repo.commit(f"03-1{day}T10:00", f"Add {day}", {f"src/m{day}.py": 40 - day})[:9] for day in range(3)]
+    first = repo.commit("03-13T10:00", "fix: rounding", {"src/tax.py": 2, "tests/test_tax.py": 6}, by=BO)[:9]
+    result = repo.retro()
+    ada, bo = result.people
+    assert (ada.praise, ada.growth.commits, ada.biggest_ship.title, ada.new) == ([], tuple(bare), "Add 0", False)
+    assert [(point.text, point.commits) for point in bo.praise] == [
+        ("Landed a first contribution, with tests.", (first,))
+    ]
+    assert (bo.growth, bo.areas, bo.test_ratio) == (None, ["src"], 0.75)
+
+
+def test_an_area_that_rests_on_one_person_is_seen_over_ninety_days(repo):
+    for day in range(10, 19):
+        repo.commit(f"01-{day}T10:00", added={"billing/tax.py": 1})
+    repo.commit("03-10T10:00", added={"billing/tax.py": 1}, by=BO)
+    (area,) = repo.retro().ownership
+    assert (area.area, area.author, area.commits, area.share) == ("billing", "Ada", 10, 0.9)
