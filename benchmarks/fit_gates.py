@@ -101,7 +101,7 @@ def neighbours(embedder: Embedder) -> list[tuple[str, str, str]]:
         # Two blocks whose rules are very close may be one rule.
         if score >= NEAR and closeness(rules[one], [rules[other]], embedder)[0] < 0.55
     ]
-    return random.Random(0).sample(near, 500)
+    return random.Random(0).sample(near, 300)
 
 
 def fit_models(embedder: Embedder) -> None:
@@ -114,7 +114,7 @@ def fit_models(embedder: Embedder) -> None:
         wordings = [(wording_features(text, model), kind) for text, kind in labelled_lines("wordings.txt")]
         fit(f"wording-{mode}", wordings, KINDS, penalty=0.3)
         compared = [(pair_features(one, other, model), label) for one, other, label in pairs]
-        fit(f"pairs-{mode}", compared, ("distinct", "duplicate"), penalty=0.15)
+        fit(f"pairs-{mode}", compared, ("distinct", "duplicate"), penalty=2.0)
 
 
 def main() -> None:

@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 _LIKELY = 0.45  # Of five kinds, "rule" must be about as likely as the others together.
 
 _QUESTION = re.compile(
-    r"(?:why|how come|(?:what|how|where|who) (?:is|are|was|do|does|did|can|about)|(?:is|are|did|does) (?:it|you|this|that|there))\b"
+    r"(?:why|how come|(?:what|how|where|who) (?:is|are|was|do|does|did|can|about)"
+    r"|(?:is|are|did|does) (?:it|you|this|that|there))\b"
 )
 
 _NO_TENSION = {
@@ -59,7 +60,7 @@ def specificity(text: str, embedder: "Embedder | None") -> Gate:
 
 
 def uniqueness(text: str, principles: Sequence[Principle], embedder: "Embedder | None") -> Uniqueness:
-    """Does none of these principles cover it? An opposite passes: it is a change of mind, and names what it replaces."""
+    """Does none of these principles cover it? An opposite passes, as a change of mind, and names its rival."""
     matches = relate(text, [principle.statement or principle.name for principle in principles], embedder)
     related = [pair for pair in zip(matches, principles, strict=True) if pair[0].relation != "distinct"]
     if not related:

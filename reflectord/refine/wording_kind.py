@@ -23,28 +23,35 @@ _GRAMMAR = {
         "definition": rf"^(?:\S+ ){{1,3}}{_BE} an? (?:[\w-]+ ?){{1,4}}\W*$|是一[种个款门]",
         "instructs": r"不要|不用|不能|别|先|再|用|放|存|写成|\b(?:you|we) (?:need|must|should|always|never|don't|use)\b",
         "of quality": r"\b(?:high|good|top|best|professional)[ -](?:standards?|quality|bar|practices?|notch)\b",
-        "past": r"^(?:\S+ ){1,4}(?:was|were|had|did|didn't|used to)\b|^(?:i|we|you|it|that|our \w+) (?:just )?\w+ed\b|了[。！]?$",
+        "past": r"^(?:\S+ ){1,4}(?:was|were|had|did|didn't|used to)\b|^(?:i|we|you|it|that"
+        r"|our \w+) (?:just )?\w+ed\b|了[。！]?$",
         "dated": r"\b(?:ago|yesterday|today|(?:in|since) (?:19|20)\d\d|last (?:year|month|week|night))\b|去年|昨天",
-        "quantity": r"\b(?:has|have|holds?|contains?|takes|is|are|serves|handles) (?:about|around|roughly|some|over|nearly|\d)",
+        "quantity": r"\b(?:has|have|holds?|contains?|takes|is|are|serves|handles) (?:about|around"
+        r"|roughly|some|over|nearly|\d)",
         "report": r"\b(?:still|again)\b|\b(?:doesn't|isn't|aren't|didn't|won't|can't)\b|还是|仍然|又",
         "points": r"^(?:it|that|this|there|here|i|i'm|you|our|my|nothing|same)\b",
         "subject": r"^(?:the|an?|every|each|all) ",
         "states": rf"^(?:\S+ ){{1,4}}{_BE} ",
         "going on": rf"^(?:\S+ ){{1,4}}{_BE} (?:still |not )?\w+ing\b",
         "asks": r"^(?:why|what|how|where is|who|which|is|are|does|did)\b|为什么|怎么|吗",
-        "wish": r"\b(?:should|must|needs? to|ha(?:ve|s) to|prefer|want|please|always|never|only)\b|必须|一律|统一|记得|只",
+        "wish": r"\b(?:should|must|needs? to|ha(?:ve|s) to|prefer|want|please|always|never|only)\b|必须|一律"
+        r"|统一|记得|只",
         "concedes": r"\beven\b|\bhowever\b|\bwhatever\b|\bincluding\b|哪怕|即使",
         "compares": r"\b(?:more|less)\b.{0,60}\bthan\b|\b(?:over|above|toward|towards)\b",
-        "hedged": r"\b(?:slightly|somewhat|a (?:little|bit)|broadly|loosely|generally|in (?:general|spirit)|speaking|feels?|mood)\b",
+        "hedged": r"\b(?:slightly|somewhat|a (?:little|bit)|broadly|loosely|generally|in (?:general"
+        r"|spirit)|speaking|feels?|mood)\b",
         "inward": r"\b(?:inward|private|secret|mental|internal|quiet)ly\b|\bin (?:mind|your (?:head|heart))\b",
         "manner": r"\w{3}ly\W*$|\bwell\W*$",
         "be": r"^(?:always |never |don't |do not |please )?(?:be|stay|think|feel|care|act)\b",
         "number": r"\d",
         "symbol": r"\w[_/.]\w|--\w|[`$*@]|\w/",
         "two parts": r"[;；]|\. \w",
-        "well formed": r"\b(?:valid|invalid|syntax|syntactic\w*|pars(?:es?|able)|compiles?|spell\w*|misspel\w*|typos?|extension"
-        r"|exists?|nonexistent|undefined|undeclared|uninitiali[sz]ed|unimported|closing|matching|actual|malformed|well.formed|expects|accepts|requires)\b",
-        "precondition": r"^(?:declare|define|initiali[sz]e|create|open|install|import|load|start|connect|allocate|assign|acquire|build|mount|instantiate)"
+        "well formed": r"\b(?:valid|invalid|syntax|syntactic\w*|pars(?:es?|able)|compiles?|spell\w*"
+        r"|misspel\w*|typos?|extension"
+        r"|exists?|nonexistent|undefined|undeclared|uninitiali[sz]ed|unimported|closing|matching|actual"
+        r"|malformed|well.formed|expects|accepts|requires)\b",
+        "precondition": r"^(?:declare|define|initiali[sz]e|create|open|install|import|load|start|connect"
+        r"|allocate|assign|acquire|build|mount|instantiate)"
         r"\b.{1,40}\b(?:before|instead of) (?:\w+ing|you)\b.{0,30}\b(?:it|its|them|one)\b",
     }.items()
 }

@@ -79,10 +79,18 @@ def clashes(one: str, other: str) -> bool:
         return False
     if a.topic & b.topic and not a.bans and not b.bans and _contested(a, b) and _share(a.topic, b.topic) >= 0.5:
         return True
+    return _infringes(a, b) or _infringes(b, a)
+
+
+def _infringes(a: Position, b: Position) -> bool:
     removing = lexicon().removing
-    if any(ban & removing and ban - removing in y.bans for x, y in ((a, b), (b, a)) for ban in x.bans):
+    if any(ban & removing and ban - removing in b.bans for ban in a.bans):
         return True  # "Do not remove comments" and "no comments".
-    return any(ban <= y.wanted and not y.wanted & removing for x, y in ((a, b), (b, a)) for ban in x.bans)
+    if b.wanted & removing:
+        return False
+    if not a.wanted and not b.bans and any((ban - a.scope) & b.heads for ban in a.bans):
+        return True  # "Never force-push" and "push daily".
+    return any(ban <= b.wanted for ban in a.bans)
 
 
 def _share(a: Meanings, b: Meanings) -> float:

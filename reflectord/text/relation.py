@@ -17,8 +17,8 @@ if TYPE_CHECKING:
 
 __all__ = ["NEAR", "Match", "closeness", "opposed", "pair_features", "relate"]
 
-NEAR = 0.3  # Texts that are further apart than this are not looked at more closely.
-_SAME = 0.55  # Above even odds: a wrong duplicate hides a rule, while a missed one only repeats it.
+NEAR = 0.25  # Texts that are further apart than this are not looked at more closely.
+_SAME = 0.4  # Below even odds, because most of the pairs that the weights were fitted to are distinct.
 _ANY_WORDS = tuple("table send green before number open people small change line water report hold city".split())  # noqa: SIM905
 
 
