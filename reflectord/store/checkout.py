@@ -1,8 +1,11 @@
-"""Where a folder stands in git, read from git's own files: this must be quick, and must run nothing."""
+"""Where a folder stands in git, read from git's own files, since this must be quick."""
 
 import re
 from pathlib import Path
+from typing import NamedTuple
 
+_ORIGIN = "refs/remotes/origin/HEAD"
+_USUAL = ("main", "master", "trunk", "develop")
 _BUSY = {
     "MERGE_HEAD": "a merge",
     "rebase-merge": "a rebase",
@@ -37,33 +40,60 @@ def main_checkout(root: Path) -> Path:
 
 
 def default_branch(root: Path) -> str | None:
-    if (common := common_dir(root)) is None:
-        return None
-    if remote := _text(common / "refs/remotes/origin/HEAD"):
-        return remote.removeprefix("ref: refs/remotes/origin/")
-    packed = re.findall(r" refs/heads/(\S+)", _text(common / "packed-refs"))
-    usual = ("main", "master", "trunk", "develop")
-    return next((name for name in usual if name in packed or (common / "refs/heads" / name).is_file()), None)
+    return _refs(root).default
 
 
 def busy(root: Path) -> str:
     """Why no commit can be added to a branch just now; empty when one can."""
-    if (own := git_dir(root)) is None:
-        return ""
-    for name, operation in _BUSY.items():
-        if (own / name).exists():
-            return f"{operation} is in progress"
-    return "" if _text(own / "HEAD").startswith("ref: ") else "HEAD is detached"
+    return _refs(root).busy
 
 
 def unsettled(root: Path) -> str:
     """Why a scheduled job must leave tracked files alone just now; empty when it may write."""
-    if (own := git_dir(root)) is None:
-        return ""
-    if why := busy(root):
-        return why
-    branch, default = _text(own / "HEAD").removeprefix("ref: refs/heads/"), default_branch(root)
-    return f"the checkout is on {branch}, not {default}" if default and branch != default else ""
+    refs = _refs(root)
+    elsewhere = refs.default and refs.branch != refs.default
+    return refs.busy or (f"the checkout is on {refs.branch}, not {refs.default}" if elsewhere else "")
+
+
+class _Refs(NamedTuple):
+    branch: str = ""
+    default: str | None = None
+    busy: str = ""
+
+
+def _refs(root: Path) -> _Refs:
+    own, common = git_dir(root), common_dir(root)
+    if own is None or common is None:
+        return _Refs()
+    markers = [name for name in _BUSY if (own / name).exists()]
+    if (common / "reftable").is_dir():
+        return _ask_git(root, markers)
+    packed = re.findall(r" refs/heads/(\S+)", _text(common / "packed-refs"))
+    usual = [name for name in _USUAL if name in packed or (common / "refs/heads" / name).is_file()]
+    head, origin = (_text(path).partition("ref: ")[2] for path in (own / "HEAD", common / _ORIGIN))
+    return _judge(head, origin, usual, markers)
+
+
+def _ask_git(root: Path, markers: list[str]) -> _Refs:
+    """Refs in the reftable format are in no file that we can read."""
+    from reflectord.store.git import GitError, open_git
+
+    try:
+        with open_git(root) as git:
+            head, origin = (git.attempt("symbolic-ref", "--quiet", name) or "" for name in ("HEAD", _ORIGIN))
+            usual = [name for name in _USUAL if git.attempt("show-ref", "--verify", f"refs/heads/{name}")]
+            markers += [
+                name for name in ("CHERRY_PICK_HEAD", "REVERT_HEAD") if git.attempt("show-ref", "--verify", name)
+            ]
+    except GitError as error:
+        return _Refs(busy=f"git cannot tell the branch ({error})")
+    return _judge(head, origin, usual, markers)
+
+
+def _judge(head: str, origin: str, usual: list[str], markers: list[str]) -> _Refs:
+    default = origin.removeprefix("refs/remotes/origin/") or next(iter(usual), None)
+    why = f"{_BUSY[markers[0]]} is in progress" if markers else "" if head else "HEAD is detached"
+    return _Refs(head.removeprefix("refs/heads/"), default, why)
 
 
 def _text(path: Path) -> str:

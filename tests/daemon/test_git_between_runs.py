@@ -149,3 +149,16 @@ def test_the_default_branch_is_the_remotes_or_a_usual_one(shop):
     assert (checkout.default_branch(shop.root), checkout.unsettled(shop.root)) == ("master", "")
     shop.git("symbolic-ref", "refs/remotes/origin/HEAD", "refs/remotes/origin/release/2")
     assert checkout.unsettled(shop.root) == "the checkout is on master, not release/2"
+
+
+def test_a_repository_whose_refs_are_not_files_is_read_too(shop):
+    try:
+        shop.git("refs", "migrate", "--ref-format=reftable")
+    except subprocess.CalledProcessError:
+        pytest.skip("this git has no reftable")
+    assert checkout.unsettled(shop.root) == ""
+    for state in ("on old", "detached", "a cherry-pick"):
+        leave, come_back = AWAY[state]
+        leave(shop)
+        assert state in checkout.unsettled(shop.root)
+        shop.git(*come_back)
