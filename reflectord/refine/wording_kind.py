@@ -17,11 +17,13 @@ if TYPE_CHECKING:
 KINDS = ("rule", "platitude", "attitude", "obvious", "remark")
 
 _BE = r"(?:is|are|'s|'re)"
+# No cue decides alone: each is a feature with a fitted weight.
 _GRAMMAR = {
     name: re.compile(pattern)
     for name, pattern in {
-        "definition": rf"^(?:\S+ ){{1,3}}{_BE} an? (?:[\w-]+ ?){{1,4}}\W*$|是一[种个款门]",
-        "instructs": r"不要|不用|不能|别|先|再|用|放|存|写成|\b(?:you|we) (?:need|must|should|always|never|don't|use)\b",
+        "definition": rf"^(?:\S+ ){{1,3}}{_BE} an? (?:[\w-]+ ){{0,3}}[\w-]+\W*$|是一[种个款门]",
+        "instructs": r"不要|不用|不能|别|先|再|用|放|存|写成"
+        r"|\b(?:you|we) (?:need|must|should|always|never|don't|use)\b",
         "of quality": r"\b(?:high|good|top|best|professional)[ -](?:standards?|quality|bar|practices?|notch)\b",
         "past": r"^(?:\S+ ){1,4}(?:was|were|had|did|didn't|used to)\b|^(?:i|we|you|it|that"
         r"|our \w+) (?:just )?\w+ed\b|了[。！]?$",
@@ -46,10 +48,9 @@ _GRAMMAR = {
         "number": r"\d",
         "symbol": r"\w[_/.]\w|--\w|[`$*@]|\w/",
         "two parts": r"[;；]|\. \w",
-        "well formed": r"\b(?:valid|invalid|syntax|syntactic\w*|pars(?:es?|able)|compiles?|spell\w*"
-        r"|misspel\w*|typos?|extension"
-        r"|exists?|nonexistent|undefined|undeclared|uninitiali[sz]ed|unimported|closing|matching|actual"
-        r"|malformed|well.formed|expects|accepts|requires)\b",
+        "well formed": r"\b(?:valid|invalid|syntax|syntactic\w*|pars(?:es?|able)|compiles?|spell\w*|misspel\w*"
+        r"|typos?|extension|exists?|nonexistent|undefined|undeclared|uninitiali[sz]ed|unimported|closing|matching"
+        r"|actual|malformed|well.formed|expects|accepts|requires)\b",
         "precondition": r"^(?:declare|define|initiali[sz]e|create|open|install|import|load|start|connect"
         r"|allocate|assign|acquire|build|mount|instantiate)"
         r"\b.{1,40}\b(?:before|instead of) (?:\w+ing|you)\b.{0,30}\b(?:it|its|them|one)\b",

@@ -1,5 +1,6 @@
 """Whether two rules say the same, the opposite, or different things."""
 
+import math
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache
@@ -18,7 +19,8 @@ if TYPE_CHECKING:
 __all__ = ["NEAR", "Match", "closeness", "opposed", "pair_features", "relate"]
 
 NEAR = 0.25  # Texts that are further apart than this are not looked at more closely.
-_SAME = 0.4  # Below even odds, because most of the pairs that the weights were fitted to are distinct.
+# How likely a duplicate must be. A rule repeats at most one of many, while each of them is a chance to err.
+_SAME_AS_ONE, _SAME_AMONG_MANY, _MANY = 0.4, 0.6, 20
 _ANY_WORDS = tuple("table send green before number open people small change line water report hold city".split())  # noqa: SIM905
 
 
@@ -28,12 +30,13 @@ class Match(NamedTuple):
 
 
 def relate(candidate: str, existing: Sequence[str], embedder: "Embedder | None") -> list[Match]:
-    """One match for each existing text, in order."""
+    """One match for each existing text, in order. The more texts there are, the clearer a duplicate must be."""
     scores = closeness(candidate, existing, embedder)
+    needed = _SAME_AS_ONE + (_SAME_AMONG_MANY - _SAME_AS_ONE) * min(math.log(len(existing) or 1, _MANY), 1)
     return [
         Match("duplicate", 1.0)
         if _words(candidate) == _words(text) != ()
-        else Match(_relation(candidate, text, embedder) if score >= NEAR else "distinct", score)
+        else Match(_relation(candidate, text, embedder, needed) if score >= NEAR else "distinct", score)
         for text, score in zip(existing, scores, strict=True)
     ]
 
@@ -49,7 +52,7 @@ def closeness(candidate: str, existing: Sequence[str], embedder: "Embedder | Non
     return scores
 
 
-def _relation(one: str, other: str, embedder: "Embedder | None") -> Relation:
+def _relation(one: str, other: str, embedder: "Embedder | None", needed: float) -> Relation:
     if opposed(one, other):
         return "opposite"
     a, b = position(one), position(other)
@@ -61,7 +64,7 @@ def _relation(one: str, other: str, embedder: "Embedder | None") -> Relation:
         return "distinct"  # The model reads English: to it, all text in another script looks alike.
     model = "pairs-semantic" if embedder else "pairs-lexical"
     same = likelihoods(model, pair_features(one, other, embedder))["duplicate"]
-    return "duplicate" if same >= _SAME else "distinct"
+    return "duplicate" if same >= needed else "distinct"
 
 
 def pair_features(one: str, other: str, embedder: "Embedder | None") -> Features:
