@@ -1,11 +1,12 @@
 """Reading everything that one retro needs from a repository."""
 
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 from reflectord.retro import refs
 from reflectord.retro.changes import ChangeReader, Changes, attributes, valid_text
-from reflectord.retro.commits import Commit, History, without_merges
+from reflectord.retro.commits import Commit, History
 from reflectord.retro.graph import Graph
 from reflectord.retro.headers import map_contacts, one_line, read_commits
 from reflectord.retro.paths import ATTRIBUTES, kind_of
@@ -32,7 +33,15 @@ def read_history(
     earlier = previous | (before - graph.ancestors(graph.tip_at(window.start - LOOK_BACK)))
     current = landed - before
 
-    commits = read_commits(git, graph, graph.in_order(current | earlier), settings)
+    wanted = graph.in_order(current | earlier)
+    # The oldest commit of a shallow clone seems to add the whole tree.
+    measurable = [sha for sha in wanted if len(graph.nodes[sha].parents) < 2 and sha not in boundary]
+    with ThreadPoolExecutor(1) as meanwhile:
+        reading = meanwhile.submit(read_commits, git, graph, wanted, settings)
+        changes = _changes(git, reader, history, measurable, current | previous)
+    commits = reading.result()
+    _attach(git, history, commits, changes, settings)
+
     history.commits = [commits[sha] for sha in graph.in_order(current)]
     history.earlier = [commits[sha] for sha in graph.in_order(earlier)]
     history.complete = not boundary & current
@@ -42,9 +51,6 @@ def read_history(
         authors = {graph.nodes[sha][2:] for sha in before}
         history.veterans = {valid_text(text).casefold() for author in authors for text in author}
 
-    # The oldest commit of a shallow clone seems to add the whole tree.
-    measurable = [commit for commit in without_merges(list(commits.values())) if commit.sha not in boundary]
-    _attach(git, history, commits, _changes(git, reader, history, measurable, current | previous), settings)
     originals = (before - commits.keys()) & {reverted_sha(commit) for commit in history.commits}
     history.earlier[:0] = read_commits(git, graph, graph.in_order(originals), settings).values()
     history.tags = {one_line(valid_text(name)): sha for name, sha in refs.tags(git).items() if sha in current}
@@ -67,11 +73,11 @@ def _already_reported(git: Git, graph: Graph, history: History, reported: str | 
     return graph.nodes.keys() - {sha for sha, mark in new.items() if mark not in old}
 
 
-def _changes(git: Git, reader: ChangeReader, history: History, commits: list[Commit], counted: set[str]) -> Changes:
+def _changes(git: Git, reader: ChangeReader, history: History, shas: list[str], counted: set[str]) -> Changes:
     """Lines for the `counted` commits and paths for the rest, or as much of that as a partial clone holds."""
     found: Changes = {}
     for lines in (True, False):
-        wanted = [each.sha for each in commits if each.sha not in found and (each.sha in counted or not lines)]
+        wanted = [sha for sha in shas if sha not in found and (sha in counted or not lines)]
         try:
             found |= reader.read(wanted, lines=lines)
         except GitError:

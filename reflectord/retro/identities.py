@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable
-from fnmatch import fnmatchcase
+from fnmatch import translate
+from functools import cache
 
 from reflectord.retro.commits import Identity
 from reflectord.settings.retro import RetroSettings
@@ -72,9 +73,14 @@ def _is_bot(name: str, email: str) -> bool:
     return "[bot]" in folded + email.casefold() or folded in _BOT_NAMES or bool(_BOT_WORD.search(folded))
 
 
-def _listed(spellings: list[str], patterns: Iterable[str]) -> bool:
+def _listed(spellings: list[str], patterns: tuple[str, ...]) -> bool:
+    return bool(patterns) and any(map(_any_of(patterns).match, spellings))
+
+
+@cache
+def _any_of(patterns: tuple[str, ...]) -> re.Pattern[str]:
     # A bracket is itself here, so that "renovate[bot]" means what it says.
-    return any(fnmatchcase(text, each.casefold().replace("[", "[[]")) for each in patterns for text in spellings)
+    return re.compile("|".join(translate(each.casefold().replace("[", "[[]")) for each in patterns))
 
 
 def _clean(text: str) -> str:

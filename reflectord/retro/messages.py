@@ -1,9 +1,11 @@
 """What a commit's message and files say about it: its type and its pull request."""
 
 import re
+from functools import lru_cache
 
 from reflectord.retro.commits import Commit
 
+_REMEMBERED = 1 << 15  # Commits. Many figures ask the same question of each.
 _TYPES = {
     "feat": "feat", "feature": "feat", "fix": "fix", "fixes": "fix", "bugfix": "fix", "hotfix": "fix", "bug": "fix",
     "refactor": "refactor", "perf": "perf", "test": "test", "tests": "test", "testing": "test", "docs": "docs",
@@ -18,6 +20,7 @@ _TRAILING = re.compile(r"\([#!](\d{1,9})\)$")
 _GITLAB = re.compile(r"^See merge request \S{0,300}!(\d{1,9})\b", re.MULTILINE)
 
 
+@lru_cache(_REMEMBERED)
 def commit_type(commit: Commit) -> str:
     """From a conventional prefix, else from the only kind of file touched, else from a plain first verb; or empty."""
     subject = commit.subject.lower()
@@ -32,6 +35,7 @@ def commit_type(commit: Commit) -> str:
     return _VERBS.get(word, "")
 
 
+@lru_cache(_REMEMBERED)
 def pull_request(commit: Commit) -> int | None:
     """Only on the first-parent line, and only in the places where a forge writes it: any other #N may be an issue."""
     if commit.sha != commit.landing:

@@ -1,7 +1,7 @@
 """What kind of file a path is, and which area of the project it lies in."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
 
@@ -91,17 +91,20 @@ class Areas:
     def __init__(self, paths: Iterable[str]) -> None:
         folders = [tuple(path.split("/")[:-1]) for path in paths]
         counts = Counter(parts[:depth] for parts in folders for depth in range(1, min(len(parts) + 1, _DEEPEST_AREA)))
+        self._known: dict[str, str] = {}
         self._split = {parts for parts, count in counts.items() if count * 3 > len(folders)}
 
     def of(self, path: str) -> str:
-        parts, depth = tuple(path.split("/")[:-1]), 1
-        while depth < len(parts) and parts[:depth] in self._split:
-            depth += 1
-        return "/".join(parts[:depth]) or ROOT
+        if path not in self._known:
+            parts, depth = tuple(path.split("/")[:-1]), 1
+            while depth < len(parts) and parts[:depth] in self._split:
+                depth += 1
+            self._known[path] = "/".join(parts[:depth]) or ROOT
+        return self._known[path]
 
     def main(self, changes: Sequence[Change]) -> str:
         """Where a piece of work belongs: with its code, not with the tests and changelog that came along."""
-        places: Counter[str] = Counter()
+        places: dict[str, int] = defaultdict(int)
         for change in [change for change in changes if change.kind == "code"] or changes:
             places[self.of(change.path)] += change.lines + 1
-        return places.most_common(1)[0][0] if places else ""
+        return max(places, key=lambda area: places[area], default="")

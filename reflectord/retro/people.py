@@ -31,9 +31,12 @@ def people(
     """The user first, then by commits. Bots and agents are not among them."""
     landed = without_merges(history.commits)
     helped = Counter(who.key for commit in landed for who in commit.co_authors)
+    by_author: dict[str, list[Landing]] = defaultdict(list)
+    for landing in shipped:
+        by_author[landing.author.key].append(landing)
     found = []
     for who, commits in _humans(landed).items():
-        landings = [each for each in shipped if each.author.key == who.key]
+        landings = by_author[who.key]
         new = bool(commits) and history.veterans is not None and not history.veterans & {who.email, who.name.casefold()}
         owned = [area for area, owner in owners.items() if owner == who.key]
         doubtful = may_be_bot(who.name, who.email, settings)

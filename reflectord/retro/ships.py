@@ -45,11 +45,11 @@ class Landing:
     def type(self) -> str:
         return commit_type(self.main)
 
-    @property
+    @cached_property
     def tested(self) -> bool:
         return any(change.kind == "test" and change.insertions for change in self.changes)
 
-    @property
+    @cached_property
     def code(self) -> list[Change]:
         return [change for change in self.changes if change.kind == "code"]
 

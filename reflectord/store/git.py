@@ -13,6 +13,7 @@ from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 from reflectord.errors import ReflectordError
 from reflectord.text.redact import redact
@@ -49,6 +50,7 @@ _STOCK = {
 }  # fmt: skip
 # Git takes the first value of these, so a later one cannot switch them off.
 _CANNOT_OVERRIDE = re.compile(r"core\.gitproxy|remote\..+\.(uploadpack|receivepack|vcs)", re.DOTALL)
+_NAMES_A_REMOTE = re.compile(r"remote\..+\.(?:push)?url|branch\..+\.remote|url\.(.+)\.(?:push)?insteadof", re.DOTALL)
 _NETWORK = frozenset({"fetch", "push", "ls-remote"})
 _DIFFS = frozenset({"diff", "diff-tree", "diff-index", "log", "show"})
 
@@ -132,12 +134,23 @@ class Git:
             if own and _CANNOT_OVERRIDE.fullmatch(key):
                 raise GitError(f"the repository's own `{key}` names a program, so git {command} is left to you")
         # With no protocol allowed, even a git that ignores GIT_NO_LAZY_FETCH downloads nothing by itself.
-        environment = _ENVIRONMENT | {"GIT_ALLOW_PROTOCOL": "file:git:http:https:ssh" if network else ""}
+        protocols = "git:http:https:ssh" + ("" if command == "push" and self._carries_a_remote() else ":file")
+        environment = _ENVIRONMENT | {"GIT_ALLOW_PROTOCOL": protocols if network else ""}
         given = os.environ.get("GIT_CONFIG_COUNT", "")
         first = int(given) if given.isdigit() else 0
         for number, (key, value) in enumerate(self._overrides, first):
             environment |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
         return environment | {"GIT_CONFIG_COUNT": str(first + len(self._overrides))}
+
+    def _carries_a_remote(self) -> bool:
+        """A remote inside the checkout came with it, and a push would run that remote's hooks."""
+        for own, key, value in self._settings:
+            if own and (found := _NAMES_A_REMOTE.fullmatch(key)):
+                place = re.sub(r"^file://[^/]*", "", unquote(found[1] or value))
+                is_path = ":" not in place.partition("/")[0] and f"remote.{place}.url" not in self.settings()
+                if is_path and (self.root / place).resolve().is_relative_to(self.root.resolve()):
+                    return True
+        return False
 
     @contextlib.contextmanager
     def _started(self, args: tuple[str, ...]) -> Iterator["subprocess.Popen[bytes]"]:

@@ -71,6 +71,18 @@ def test_fetching_starts_no_program_of_the_repositorys(repo, home, marker, key, 
     assert not (home / "started").exists()
 
 
+def test_a_push_reaches_a_remote_beside_the_checkout_but_not_one_inside_it(repo, home, marker):
+    for name, place in (("beside", "../beside.git"), ("inside", "inside.git")):
+        repo.git("init", "-q", "--bare", "--template=", place)
+        repo.git("remote", "add", name, place)
+        with open_git(repo.root) as git:
+            if name == "inside":
+                (repo.root / place / "hooks").mkdir()
+                (repo.root / place / "hooks/pre-receive").symlink_to(marker)
+            assert (git.attempt("push", name, "main") is not None) == (name == "beside")
+    assert not (home / "started").exists()
+
+
 def test_an_inherited_git_dir_is_ignored(repo, make_project, monkeypatch):
     repo.commit("03-10T10:00")
     monkeypatch.setenv("GIT_DIR", str(make_project("other").root / ".git"))
