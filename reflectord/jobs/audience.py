@@ -18,6 +18,7 @@ from reflectord.records.turns import Origin, Turn, secondary_key
 from reflectord.settings.sources import SourceSettings
 from reflectord.sources.conversation import MAX_TASK, Conversation, Said
 from reflectord.sources.copies import Seen
+from reflectord.sources.find import Store
 from reflectord.store import registry
 from reflectord.store.turns import TurnTable
 from reflectord.store.workspace import Workspace
@@ -32,13 +33,18 @@ class Listener:
     workspace: Workspace
     settings: SourceSettings
     table: TurnTable
+    _admitted: list[tuple[Turn, Origin]] = field(default_factory=list)
     _unspoken: set[str] = field(default_factory=set)  # Forgotten turns, as they would be quoted as a task.
-    _censored: set[str] = field(default_factory=set)
+    _censored: set[str] = field(default_factory=set)  # Their conversations.
 
     @cached_property
     def policy(self) -> str:
         """What was passed over under one policy is read again under another."""
         return make_id(_READERS_VERSION, self.settings.model_dump_json(exclude={"folders"}))
+
+    @cached_property
+    def folders(self) -> list[Store]:
+        return [Store(Path(folder).expanduser()) for folder in self.settings.folders]
 
     def refusal(self, turn: Turn | Said | Conversation, origin: Origin) -> str:
         """What the settings leave this turn out as; empty if they take it."""
@@ -48,9 +54,9 @@ class Listener:
             return "headless prompts"
         if origin.speaker == "group" and not self.settings.group_chats:
             return "group chat turns"
-        return "excluded turns" if self.excludes(turn.session, turn.agent, turn.cwd, origin.file) else ""
+        return "excluded turns" if self._excludes(turn.session, turn.agent, turn.cwd, origin.file) else ""
 
-    def excludes(self, session: str, agent: str, *paths: str) -> bool:
+    def _excludes(self, session: str, agent: str, *paths: str) -> bool:
         for entry in self.settings.exclude:
             if entry.lower() in (agent, session.lower()) or (len(entry) >= _SHORTEST_ID and session.startswith(entry)):
                 return True
@@ -59,22 +65,30 @@ class Listener:
                 return True
         return False
 
-    def admit(self, said: Said, origin: Origin) -> Turn | None:
-        """The turn to store; None for one that the workspace has, or has forgotten."""
+    def admit(self, said: Said, origin: Origin) -> bool:
+        """Take the turn for the next `store`, unless the workspace has it or has forgotten it."""
         turn = said.turn()
         exported = secondary_key(turn.session, turn.text)
         if self._forgotten and {outcome_id(turn.key), outcome_id(exported)} & self._forgotten:
             self._unspoken.add(clip(turn.text, MAX_TASK))
             self._censored.add(said.session)
-            return None
+            return False
         if turn.task in self._unspoken:
             turn = msgspec.structs.replace(turn, task="")
         # With a new cache, only the outcomes can tell from which copy a turn was first read.
         if origin.secondary and self._has_other_outcome(turn):
-            return None
+            return False
         if not origin.secondary and outcome_id(exported) in self._outcomes and not self._seen.has(exported):
             turn = msgspec.structs.replace(turn, key=exported)
-        return self._seen.admit(turn, origin, unanchored=said.unanchored)
+        if new := self._seen.admit(turn, origin, unanchored=said.unanchored):
+            self._admitted.append((new, origin))
+        return new is not None
+
+    def store(self) -> None:
+        """In the caller's transaction."""
+        admitted, self._admitted = self._admitted, []
+        if admitted:
+            self.table.add(self.workspace, admitted)
 
     def may_keep_words(self, talk: Conversation, file: str) -> bool:
         """Whether a conversation's last words may wait in the cursor for its next turn."""

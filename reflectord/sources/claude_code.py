@@ -20,7 +20,8 @@ _NOT_TYPED = (
 )  # fmt: skip
 _REJECTION = "The user doesn't want to proceed"
 # Inside a JSON string every quote is escaped, so no one's words can match these.
-_ROUTINE = re.compile(rb'"type": ?"tool_(?:(result)"|use")|"role": ?"assistant"')
+_TOOL = re.compile(rb'"type": ?"tool_(?:(result)"|use"(?:, ?"id": ?"[^"]*", ?"name": ?"(\w*(?:Edit|Write))")?)')
+_REPLY = re.compile(rb'"role": ?"assistant"')
 _MAX_PENDING = 50
 
 
@@ -52,16 +53,15 @@ class ClaudeCode(JsonLines):
         return any("type" in record and "ts" not in record and any(map(record.__contains__, marks)) for record in head)
 
     def sift(self, line: bytes) -> int:
-        found = _ROUTINE.search(line)
-        if found is None or "asked" in self.talk.notes:
+        found = _TOOL.search(line)
+        if "asked" in self.talk.notes:  # The result that is to come holds the person's answers.
             return DECODE
+        if found is None:
+            return DECODE if not _REPLY.search(line) else WORDS if b'"text"' in line else CALL
         if found[1]:
             return RESULT
-        if b'"tool_use"' not in line:
-            return WORDS if b'"text"' in line else CALL
-        if b'"command"' in line and b"AskUserQuestion" not in line:
-            return CALL
-        return DECODE if b"AskUserQuestion" in line else EDIT if b'"new_string"' in line or b'"Write"' in line else CALL
+        # `find` is several times quicker than `in` on a short line.
+        return DECODE if line.find(b"AskUserQuestion") >= 0 else EDIT if found[2] else CALL
 
     def note(self, record: Json) -> None:
         if record.get("isSidechain") or record.get("isApiErrorMessage"):
@@ -133,18 +133,23 @@ class ClaudeCode(JsonLines):
     def _prompt(self, record: Json, marks: Json, text: str) -> Iterator[Said]:
         if text.startswith(INTERRUPTION):
             self.talk.context.interrupted = True
+        self.talk.commanded |= text.startswith("<command-")
         speaker, text = _speaker(marks, self.talk.speaker), typed_text(text)
-        if not text or speaker == "machine" or self._was_queued(text, typed=marks.get("promptSource") == "typed"):
+        if not text or speaker == "machine" or self._was_queued(text):
             return
+        if record.get("promptSource") == "typed":  # The agent was idle, so nothing is queued any more.
+            self.talk.pending = []
+        if marks is record:
+            self.talk.notes.pop("asked", None)
         for said in self._heard(record, text):
             said.speaker = "machine" if said.speaker == "machine" else speaker
             said.unanchored = marks is not record or record.get("promptSource") == "queued"
             yield said
 
-    def _was_queued(self, text: str, *, typed: bool) -> bool:
+    def _was_queued(self, text: str) -> bool:
         """Several queued messages may come back as one, a line each."""
         pending = self.talk.pending
-        if not pending or typed:
+        if not pending:
             return False
         for parts in ([digest(text)], [digest(line) for line in text.split("\n", _MAX_PENDING) if line.strip()]):
             if all(part in pending for part in parts):

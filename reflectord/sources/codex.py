@@ -33,6 +33,7 @@ def typed_text(text: str) -> str:
 
 class Codex(JsonLines):
     agent = "codex"
+    _stamp: object = None  # Of the record in hand; a bare file has one only in its header.
 
     @classmethod
     def stores(cls) -> list[Path]:
@@ -53,7 +54,7 @@ class Codex(JsonLines):
             return DECODE
         if found[1]:
             return RESULT
-        return DECODE if b"request_user_input" in line else EDIT if b"apply_patch" in line else CALL
+        return DECODE if line.find(b"request_user_input") >= 0 else EDIT if line.find(b"apply_patch") >= 0 else CALL
 
     def note(self, record: Json) -> None:
         item, context = record.get("payload", record), self.talk.context
@@ -80,7 +81,7 @@ class Codex(JsonLines):
         item = record if bare else record["payload"]
         if not isinstance(item, dict):
             return
-        self.talk.clock = time_of(record.get("timestamp")) or self.talk.clock
+        self._stamp = record.get("timestamp")
         if kind == "session_meta" or (bare and kind is None and "id" in record):
             self._open(item)
         elif kind == "turn_context":
@@ -96,7 +97,7 @@ class Codex(JsonLines):
         # A fork replays its parent's header after its own, and turns without ids are keyed by the parent.
         talk.notes["thread"] = string(meta, "id")
         if "opened" not in talk.notes:
-            talk.notes["opened"] = "yes"
+            talk.notes["opened"], talk.clock = "yes", time_of(self._stamp) or talk.clock
             talk.session, talk.cwd = string(meta, "id") or talk.session, string(meta, "cwd")
             headless = source in ("exec", "mcp") or meta.get("originator") == "codex_exec"
             talk.speaker = "machine" if isinstance(source, dict) else "headless" if headless else "person"
@@ -116,7 +117,7 @@ class Codex(JsonLines):
             if self.talk.notes.get("form") not in (None, kind) and self.talk.notes.get("last") == form:
                 return
             self.talk.notes |= {"form": kind, "last": form}
-            yield from self._heard(typed_text(text), timed=True)
+            yield from self._heard(typed_text(text))
         elif kind in ("agent_message", "AgentMessage"):
             self.talk.context.said(text)
         elif kind in ("turn_aborted", "thread_rolled_back"):
@@ -132,18 +133,18 @@ class Codex(JsonLines):
                 del self.talk.notes["asked"]
                 for answer in typed_answers(None, pick(parse(text_of(item.get("output"))), "answers")):
                     if digest(answer) not in labels:
-                        yield from self._heard(answer.removeprefix("user_note: "), timed=True)
+                        yield from self._heard(answer.removeprefix("user_note: "))
         elif bare and item.get("role") == "assistant":
             self.talk.context.said(text_of(item.get("content")))
         elif bare and item.get("role") == "user":  # Later layouts repeat each prompt here, among injected text.
             parts = texts(item.get("content"))
             for part in parts:
                 self.talk.cwd = inside(inside(part, "environment_context") or "", "cwd") or self.talk.cwd
-            yield from self._heard("\n".join(map(typed_text, parts)), timed=False)
+            yield from self._heard("\n".join(map(typed_text, parts)))
 
-    def _heard(self, text: str, *, timed: bool) -> list[Said]:
+    def _heard(self, text: str) -> list[Said]:
         self.catch_up()
         talk = self.talk
-        place = f"{talk.notes.get('turn') or talk.notes.get('thread') or talk.session}"
+        place = talk.notes.get("turn") or talk.notes.get("thread") or talk.session
         identity = f"{place} {talk.turns - int(talk.notes.get('first', 0))} {digest(text)}"
-        return talk.heard(text, identity, talk.clock if timed else None)
+        return talk.heard(text, identity, time_of(self._stamp))

@@ -6,12 +6,13 @@ Text is held as it was written, and redacted only if it is kept, since most of i
 import re
 import shlex
 from datetime import UTC, datetime, timedelta
+from functools import lru_cache
 
 import msgspec
 
 from reflectord.records.base import make_id
 from reflectord.records.turns import Origin, Speaker, Turn, secondary_key
-from reflectord.sources.values import pick, string
+from reflectord.sources.values import encodable, pick, string
 from reflectord.sources.wrappers import OUR_CONTEXT, OUR_REQUEST, without
 from reflectord.text.redact import redact
 from reflectord.text.words import clip
@@ -21,9 +22,8 @@ MAX_TASK = 200
 MAX_PREVIOUS = 600
 MAX_ACTION = 200
 MAX_ACTIONS = 5
-_MARGIN = 8_000  # Redacted along with what is kept, so that a cut cannot leave half a secret.
+_MARGIN = 2_000  # Redacted along with what is kept, so that a cut cannot leave half a secret.
 
-_SURROGATE = re.compile("[\ud800-\udfff]")
 _EDITING = re.compile(r"edit|write|replace|patch|create|delete", re.I)
 _PATCHED = re.compile(r"\*\*\* (?:Add|Update|Delete) File: ([^\n\\]{1,500})")
 _PATH_KEYS = ("file_path", "filePath", "path", "notebook_path", "target_file")
@@ -37,11 +37,21 @@ _SHORTEST_TASK = 25  # In bytes, which suits Chinese as well.
 
 
 def _safe(text: str) -> str:
-    return redact(_SURROGATE.sub("\ufffd", text).replace("\0", ""))
+    return redact(encodable(text).replace("\0", ""))
 
 
 def _start(text: str, limit: int) -> str:
-    return clip(_safe(text[: limit + _MARGIN]), limit)
+    return _clipped(text[: limit + _MARGIN], limit)
+
+
+@lru_cache(maxsize=256)  # Every turn of a conversation repeats its task.
+def _clipped(text: str, limit: int) -> str:
+    return clip(_safe(text), limit)
+
+
+def _name(text: str) -> str:
+    """An id or a path, which may look random and must stay as it is."""
+    return encodable(text[:_MARGIN])
 
 
 def _end(text: str, limit: int) -> str:
@@ -143,14 +153,14 @@ class Said(msgspec.Struct, kw_only=True):
     unanchored: bool = False  # Another file may hold it under another session, and only its time can tell.
 
     def turn(self) -> Turn:
-        text, session = _whole(self.text), _start(self.session, MAX_ACTION)
+        text, session = _whole(self.text), _name(self.session)
         return Turn(
             key=self.key or secondary_key(session, text, self.repeat),
             session=session,
-            agent=_start(self.agent, MAX_ACTION),
+            agent=_name(self.agent),
             timestamp=self.timestamp,
             text=text,
-            cwd=_start(self.cwd, 1000),
+            cwd=_name(self.cwd),
             channel=_start(self.channel, MAX_ACTION) if self.channel else None,
             **msgspec.structs.asdict(self.context.redacted()),
         )
@@ -169,6 +179,7 @@ class Conversation(msgspec.Struct, kw_only=True, omit_defaults=True):
     channel: str | None = None
     clock: datetime = datetime.fromtimestamp(0, UTC)  # The last time seen.
     turns: int = 0
+    commanded: bool = False  # It had a slash command, so it is understood even without a turn.
     context: Context = msgspec.field(default_factory=Context)
     branches: dict[str, Context] = {}  # The context at each point that the person could rewind to.
     pending: list[str] = []  # Ids or digests of the messages that may be written a second time.

@@ -1,12 +1,14 @@
 """Finding transcripts: in the agents' own folders, in a project, and wherever the user points."""
 
+import contextlib
 import os
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
-from reflectord.sources.formats import FORMATS
+from reflectord.sources.formats import FORMATS, recognise
 from reflectord.sources.reader import Reader
 
 _NEVER = frozenset({".git", ".venv", "__pycache__", "node_modules", "site-packages"})
@@ -25,8 +27,42 @@ class Store:
     def agent(self) -> str:
         return self.reader.agent if self.reader else "any"
 
-    def files(self) -> list[Path]:
-        return [path for path in walk(self.path) if self.reader is None or self.reader.holds(path)]
+    def files(self) -> list["Transcript"]:
+        found = []
+        for path in walk(self.path):
+            # A cloned repository's links must not make us read files outside it.
+            if self.reader and (not self.reader.holds(path) or (self.reader.in_project and path.is_symlink())):
+                continue
+            with contextlib.suppress(OSError):  # Agents delete transcripts while we look.
+                found.append(Transcript.at(path, self))
+        return found
+
+
+@dataclass(frozen=True)
+class Transcript:
+    path: Path
+    store: Store
+    signature: str  # It changes whenever there may be more to read.
+    size: int
+    modified: float
+
+    @classmethod
+    def at(cls, path: Path, store: Store) -> "Transcript":
+        # In a folder of unknown formats, any file may be a database with a write-ahead log.
+        companions = store.reader.companions(path) if store.reader else [Path(f"{path}-wal")]
+        stats = [path.stat(), *(other.stat() for other in companions if other.exists())]
+        # Merely reading a database can leave an empty log beside it.
+        signature = " ".join(f"{stat.st_size}:{stat.st_mtime_ns}" for stat in stats if stat.st_size) or "empty"
+        return cls(path, store, signature, stats[0].st_size, stats[0].st_mtime)
+
+    @property
+    def name(self) -> bytes:
+        return os.fsencode(self.path)
+
+    @cached_property
+    def reader(self) -> type[Reader] | None:
+        """None for a file that is no transcript. Raises OSError if it cannot be read."""
+        return self.store.reader or recognise(self.path)
 
 
 def walk(start: Path) -> Iterator[Path]:

@@ -17,7 +17,7 @@ from reflectord.sources.streams import blocks, open_transcript
 from reflectord.sources.values import Json, parse
 
 DECODE, WORDS, CALL, EDIT, RESULT = range(5)
-_KEPT = (0, 3, 4 * MAX_ACTIONS, 4 * MAX_ACTIONS, 2)
+_KEPT = (0, 3, 2 * MAX_ACTIONS, 2 * MAX_ACTIONS, 1)  # How many lines of each kind wait.
 _LONGEST_WAITING = 512 << 10
 _SEAL = 1024
 

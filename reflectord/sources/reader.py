@@ -15,7 +15,7 @@ import msgspec
 
 from reflectord.sources.conversation import Conversation, Said
 from reflectord.sources.streams import MAX_LINE, blocks, open_transcript
-from reflectord.sources.values import Json, parse
+from reflectord.sources.values import Json, encodable, parse
 
 BROKEN, OVERSIZED = "broken transcript lines", "oversized transcript lines"
 
@@ -80,7 +80,7 @@ class Reader:
     def saved(self, *, words: bool) -> str:
         """The bookmark as JSON: with the conversation's last words, redacted, or with none."""
         bookmark = msgspec.structs.replace(self.bookmark, conversation=self.bookmark.conversation.stored(words=words))
-        return json.dumps(msgspec.to_builtins(bookmark), ensure_ascii=False).encode("utf-8", "replace").decode()
+        return encodable(json.dumps(msgspec.to_builtins(bookmark), ensure_ascii=False))
 
     def skip(self, what: str, place: object, cause: str = "") -> None:
         self.skipped[what] += 1
@@ -128,7 +128,7 @@ def open_database(path: Path) -> Iterator[sqlite3.Connection]:
 
 
 def tables_of(path: Path) -> set[str]:
-    """None if the file is no database."""
+    """Empty for a file that is no database."""
     if not start_of(path).startswith(b"SQLite format 3\0"):
         return set()
     with open_database(path) as db:

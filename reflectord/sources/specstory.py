@@ -37,7 +37,7 @@ class SpecStory(Reader):
 
     @classmethod
     def holds(cls, path: Path) -> bool:
-        return path.suffix.lower() == ".md" and "history" in path.parts
+        return path.suffix.lower() == ".md" and ".specstory/history/" in path.as_posix()
 
     @classmethod
     def recognises(cls, path: Path, head: list[Json]) -> bool:
@@ -47,7 +47,8 @@ class SpecStory(Reader):
     def read(self) -> Iterator[Said]:
         talk = self.restart()
         talk.session = ""
-        talk.cwd = next((str(folder.parent) for folder in self.path.parents if folder.name == self.in_project), "")
+        above = (folder.parent for folder in self.path.parents if folder.name == self.in_project)
+        talk.cwd = str(next(above, self.path.parent))
         held: list[Said] = []
         reply, replied, expansion, title = hashlib.sha256(), 0, False, ""
         for message in self._messages():
@@ -62,13 +63,13 @@ class SpecStory(Reader):
                 self._note(message.lines)
             else:
                 yield from _twinned(held, reply.hexdigest(), replied)
-                reply, replied = hashlib.sha256(), 0
                 talk.session = talk.session or f"{talk.clock:%Y-%m-%d_%H-%M}-{make_id(title, text)[:6]}"
                 talk.context.interrupted |= text.startswith(claude_code.INTERRUPTION)
                 # Turn times are coarse, and can be those of an earlier conversation in the same window.
                 time = max(_time(message.label) or talk.clock, talk.clock + timedelta(seconds=bool(talk.turns)))
                 held = [] if expansion else talk.heard(_typed(text), None, time)
-                expansion = text.startswith("<command-message>")
+                _twinned(held, reply.hexdigest(), replied)
+                reply, replied, expansion = hashlib.sha256(), 0, text.startswith("<command-message>")
         yield from _twinned(held, reply.hexdigest(), replied)
 
     def _open(self, preamble: str) -> str:
@@ -82,10 +83,7 @@ class SpecStory(Reader):
         message, in_tool, fence = _Message(), False, False
         for line in self.text_lines():
             agent = message.role in ("Agent", "Assistant")
-            if agent and "tool-use" in line:
-                in_tool = line.rfind("<tool-use") > line.rfind("</tool-use>") if "</tool-use>" in line else (
-                    in_tool or line.startswith("<tool-use")
-                )  # fmt: skip
+            in_tool = agent and (in_tool or line.startswith("<tool-use")) and "</tool-use>" not in line
             if line.startswith("_**") and not in_tool and (found := _HEADER.match(line)):
                 yield message
                 message, fence = _Message(found[1], found[2]), False
@@ -125,9 +123,9 @@ def _typed(text: str) -> str:
 
 
 def _twinned(turns: list[Said], reply: str, length: int) -> list[Said]:
-    """A fork has a new id and new times, but the very same replies."""
+    """A fork has a new id and new times, but the very same replies: the one before a turn, or else the one after."""
     for said in turns:
-        said.twin = make_id(said.text, reply) if length >= _TELLING_REPLY else ""
+        said.twin = said.twin or (make_id(said.text, reply) if length >= _TELLING_REPLY else "")
     return turns
 
 

@@ -8,7 +8,7 @@ from typing import IO, Any
 
 from reflectord.text.encoding import sniff
 
-MAX_LINE = 32 << 20
+MAX_LINE = 24 << 20
 _BLOCK = 256 << 10  # Small enough to stay in the processor's cache between two passes over it.
 
 
@@ -60,12 +60,12 @@ def blocks(file: IO[bytes]) -> Iterator[tuple[bytes | None, int]]:
             yield block, len(block)
             continue
         start = block.rfind(b"\n") + 1
+        yield block[:start], start
         rest = file.readline(MAX_LINE - (len(block) - start))
         if rest.endswith(b"\n") or len(block) - start + len(rest) < MAX_LINE:
-            block, rest = block + rest, b""
-            yield block, len(block)
+            rest = block[start:] + rest
+            yield rest, len(rest)
             continue
-        yield block[:start], start
         size = len(block) - start + len(rest)
         while rest and not rest.endswith(b"\n"):
             rest = file.readline(_BLOCK)

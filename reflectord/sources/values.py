@@ -1,6 +1,7 @@
 """Other programs' JSON, in which any field may be missing or of another type than we expect."""
 
 import json
+import re
 from datetime import datetime
 from typing import Any
 
@@ -12,6 +13,7 @@ from reflectord.text.encoding import decode
 Json = dict[str, Any]
 
 MAX_VALUES = 1_000_000  # In one record. Each costs far more memory decoded than written.
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _decode = msgspec.json.Decoder().decode
 
 
@@ -28,6 +30,11 @@ def parse(data: bytes | str) -> Json | None:
     except (ValueError, RecursionError):
         return None
     return value if isinstance(value, dict) else None
+
+
+def encodable(text: str) -> str:
+    """Without the lone surrogates that JSON and file names can hold, and UTF-8 cannot."""
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
 
 
 def pick(value: object, *path: str) -> Any:

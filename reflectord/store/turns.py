@@ -10,6 +10,7 @@ import msgspec
 from reflectord.records.outcomes import outcome_id
 from reflectord.records.turns import Origin, Turn, secondary_key
 from reflectord.store.cache import Cache
+from reflectord.store.cursors import CursorTable
 from reflectord.store.workspace import Workspace
 
 Reviewer = Literal["rules", "llm"]
@@ -48,11 +49,13 @@ class TurnTable:
         self._db.execute("UPDATE turns SET reviewed = 0 WHERE workspace = ?", (workspace.key,))
 
     def delete(self, workspace: Workspace, keys: Iterable[str]) -> None:
-        """For good: the keys that these turns have in an export or a prompt history get tombstones."""
+        """For good: their copies in exports get tombstones, and the cursors of their conversations lose their words."""
         keys = list(keys)
         rows = self._db.execute(f"SELECT turn FROM turns WHERE {_AMONG}", (workspace.key, json.dumps(keys)))
         turns = [_TURN.decode(turn) for (turn,) in rows]
         workspace.outcomes.remove(outcome_id(secondary_key(turn.session, turn.text)) for turn in turns)
+        sessions = {json.dumps(turn.session, ensure_ascii=False) for turn in turns}
+        CursorTable(self._cache).erase(workspace, lambda words: any(session in words for session in sessions))
         self.drop(workspace, keys)
 
     def drop(self, workspace: Workspace, keys: Iterable[str]) -> None:
