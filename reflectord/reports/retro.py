@@ -7,7 +7,7 @@ from reflectord.reports import retro_figures
 from reflectord.reports.retro_document import Block, Document, Items, Line, Link, Paragraph, Table
 from reflectord.reports.retro_figures import churned, number, percent
 from reflectord.retro.churn import HOT, REWORK_DAYS
-from reflectord.retro.narrative import listed
+from reflectord.retro.narrative import credit, listed
 from reflectord.retro.overview import Overview
 from reflectord.retro.result import AgentWork, Lines, Person, Point, Retro, Ship, Tally
 from reflectord.retro.reverts import span
@@ -96,7 +96,7 @@ def _size(ship: Ship) -> str:
 
 def _shipped(retro: Retro, most: int) -> Items:
     lines = [
-        Line(ship.title, aside=", ".join(filter(None, (ship.author, _size(ship)))), links=_commits(retro, ship.commit))
+        Line(ship.title, aside=", ".join(filter(None, (credit(ship), _size(ship)))), links=_commits(retro, ship.commit))
         for ship in retro.shipped[:most]
     ]
     rest = len(retro.shipped) - len(lines)

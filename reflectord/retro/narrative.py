@@ -5,7 +5,7 @@ from itertools import islice
 
 from reflectord.retro.churn import Churn
 from reflectord.retro.findings import correction_shift, findings, tests_shift
-from reflectord.retro.people import NOTABLE_REMOVAL, cite
+from reflectord.retro.people import NOTABLE_REMOVAL, cite, out_of
 from reflectord.retro.result import Narrative, Point, Retro, Ship
 from reflectord.retro.ships import BEHAVIOUR, Landing
 from reflectord.text.words import plural
@@ -44,8 +44,12 @@ def listed(names: list[str], most: int = 3) -> str:
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
+def credit(ship: Ship) -> str:
+    return listed([ship.author, *ship.others], 2)
+
+
 def ship_sentence(ship: Ship) -> str:
-    return f"{ship.author} shipped “{ship.title}”{', with tests' if ship.tested else ''}."
+    return f"{credit(ship)} shipped “{ship.title}”{', with tests' if ship.tested else ''}."
 
 
 def _wins(retro: Retro, shipped: list[Landing]) -> Iterator[Point]:
@@ -54,8 +58,7 @@ def _wins(retro: Retro, shipped: list[Landing]) -> Iterator[Point]:
         yield Point(ship_sentence(work[0]), (work[0].commit,))
     fixes = [each for each in shipped if each.type == "fix" and each.code]
     if len(tested := [each for each in fixes if each.tested]) >= 2 and len(tested) * 3 >= len(fixes) * 2:
-        share = f"All {len(fixes)}" if tested == fixes else f"{len(tested)} of {len(fixes)}"
-        yield Point(f"{share} fixes to code came with tests.", cite(tested))
+        yield Point(f"{out_of(len(tested), len(fixes)).capitalize()} fixes to code came with tests.", cite(tested))
     if firsts := [person.biggest_ship for person in retro.people if person.new and person.biggest_ship]:
         names = listed(list(dict.fromkeys(ship.author for ship in firsts)))
         yield Point(f"{names} contributed for the first time.", tuple(ship.commit for ship in firsts[:3]))

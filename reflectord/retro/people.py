@@ -20,6 +20,12 @@ def cite(landings: list[Landing]) -> tuple[str, ...]:
     return tuple(landing.head.short for landing in landings[:3])
 
 
+def out_of(some: int, total: int) -> str:
+    if some < total:
+        return f"{some} of {total}"
+    return "both" if total == 2 else f"all {total}"
+
+
 def people(
     history: History,
     shipped: list[Landing],
@@ -83,9 +89,8 @@ def _praise(landings: list[Landing], new: bool) -> Iterator[Point]:
     fixes = [each for each in tested if each.type == "fix"]
     if new and landings:
         yield Point(f"Landed a first contribution{', with tests' if tested else ''}.", cite(tested or landings))
-    elif len(tested) >= 2 and len(tested) * 2 >= len(code):
-        share = f"all {len(code)}" if tested == code else f"{len(tested)} of {len(code)}"
-        yield Point(f"Shipped tests with {share} code changes.", cite(tested))
+    elif len(tested) >= 2 and len(tested) * 2 > len(code):
+        yield Point(f"Shipped tests with {out_of(len(tested), len(code))} code changes.", cite(tested))
     elif fixes:
         yield Point(f"Backed {'a fix' if len(fixes) == 1 else f'{len(fixes)} fixes'} with tests.", cite(fixes))
     if code and (most := max(code, key=lambda each: each.removed)).removed >= NOTABLE_REMOVAL:

@@ -63,7 +63,8 @@ class Ship:
     title: str
     commit: str
     pull_request: int | None
-    author: str
+    author: str  # Of its weightiest commit.
+    others: tuple[str, ...]  # The other people who wrote its commits.
     area: str
     type: str
     commits: int

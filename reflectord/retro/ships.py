@@ -78,11 +78,13 @@ class Landing:
         return without_number(subject)
 
     def ship(self, areas: Areas) -> Ship:
+        people = (commit.author.name for commit in self.commits if commit.author.kind == "human")
         return Ship(
             title=self.title,
             commit=self.head.short,
             pull_request=pull_request(self.head),
             author=self.author.name,
+            others=tuple(name for name in dict.fromkeys(people) if name != self.author.name),
             area=areas.main(self.changes),
             type=self.type,
             commits=len(self.commits),

@@ -41,6 +41,8 @@ def trend_of(retro: Retro) -> Trend:
 def read_taku(path: Path, complain: Callable[[str], None]) -> Iterator[Trend]:
     """A model wrote these lines, so their keys and numbers are read however they are spelt."""
     for number, line in read_lines(path) if path.is_file() else ():
+        if line and line.startswith(("```", "#", "//")):
+            continue
         try:
             yield _taku_trend(line or "")
         except ValueError as error:

@@ -72,6 +72,13 @@ def test_praise_and_growth_cite_commits_and_need_evidence(repo):
     assert (bo.growth, bo.areas, bo.test_ratio) == (None, ["src"], 0.75)
 
 
+def test_a_branch_of_two_peoples_commits_credits_both(repo):
+    with repo.branch("tax", "03-11T10:00", "Merge pull request #3 from bo/tax\n\nAdd tax"):
+        repo.commit("03-10T10:00")
+        repo.commit("03-10T11:00", added={"tax.py": 9}, by=BO)
+    assert repo.retro().narrative.wins[0].text == "Bo and Ada shipped “Add tax”."
+
+
 def test_an_area_that_rests_on_one_person_is_seen_over_ninety_days(repo):
     for day in range(10, 19):
         repo.commit(f"01-{day}T10:00", added={"billing/tax.py": 1})
