@@ -1,6 +1,5 @@
 """`runs`: the receipts of past runs."""
 
-from collections.abc import Mapping
 from datetime import tzinfo
 from typing import Annotated
 
@@ -9,7 +8,7 @@ import typer
 from reflectord.cli.options import AsOf, Json, Root, commands, open_run
 from reflectord.cli.output import print_json, say
 from reflectord.jobs.status import past_runs
-from reflectord.records.receipts import Receipt, Spend
+from reflectord.records.receipts import Receipt, Spend, counted
 from reflectord.text.words import plural
 
 app = commands()
@@ -54,9 +53,9 @@ def _show(receipt: Receipt, zone: tzinfo, with_workspace: bool) -> None:
     )
     details = {
         "in": receipt.workspace if with_workspace else "",
-        "read": _counted(receipt.read),
-        "skipped": _counted(receipt.skipped),
-        "changed": _counted(receipt.changed),
+        "read": counted(receipt.read),
+        "skipped": counted(receipt.skipped),
+        "changed": counted(receipt.changed),
         "spent": _spent(receipt.spend),
     }
     for label, text in details.items():
@@ -67,10 +66,6 @@ def _show(receipt: Receipt, zone: tzinfo, with_workspace: bool) -> None:
     for text in receipt.attention:
         if text != receipt.reason:
             say(("! ", "bold yellow"), text, indent=2)
-
-
-def _counted(counts: Mapping[str, int]) -> str:
-    return ", ".join(f"{count:,} {noun}" for noun, count in counts.items() if count)
 
 
 def _spent(spend: Spend) -> str:
