@@ -1,9 +1,14 @@
-"""Writing a conversation where Claude Code would, for tests of whole jobs."""
+"""Writing a conversation where Claude Code would, and reviewing it, for tests of whole jobs."""
 
+import contextlib
 import json
 import uuid
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+
+from reflectord.jobs.catalogue import run_jobs
+from reflectord.jobs.run import Run, settings_for
+from reflectord.store.workspace import Workspace
 
 START = datetime(2026, 9, 7, 9, tzinfo=UTC)  # A Monday.
 
@@ -32,7 +37,7 @@ def converse(root, when, *messages):
 
 def correct_npm(root, days=(0, 1, 2)):
     """One correction on each day, in other words each time: enough for a principle."""
-    scolds = ("no, use pnpm not npm", "don't use npm here, use pnpm", "always use pnpm instead of npm")
+    scolds = ("no, use pnpm not npm", "wrong, we use pnpm here and not npm", "no, always use pnpm instead of npm")
     packages = ("zod", "dayjs", "pino", "clsx", "immer")
     return [
         converse(
@@ -44,3 +49,17 @@ def correct_npm(root, days=(0, 1, 2)):
         )
         for index, number in enumerate(days)
     ]
+
+
+def weekly(root, when):
+    """The daily and weekly jobs in this process, which is quicker than the command."""
+    workspace = Workspace(Path(root))
+    with contextlib.closing(Run(workspace, settings_for(workspace), when)) as run:
+        receipts = run_jobs(run, ["weekly"])
+    assert [receipt.status for receipt in receipts] == ["ok", "ok"], receipts
+    return receipts
+
+
+def questions(project):
+    """The proposals about principles that wait in `review`, some weeks in."""
+    return [one for one in project.json("review", "--as-of", day(45).isoformat()) if one["kind"] == "principle"]

@@ -46,17 +46,19 @@ def replace(path: Path, data: bytes, *, private: bool = False) -> bool:
     if exists and path.stat().st_size == len(data) and path.read_bytes() == data:
         return False
     path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".{path.name}.{os.getpid()}.tmp")
-    try:
-        scratch.unlink(missing_ok=True)
-        _write(scratch, data, os.O_EXCL, private)
-        if exists:
-            scratch.chmod(path.stat().st_mode & 0o777)
-        scratch.replace(path)
-    except OSError as error:
-        raise _write_error(path, error) from error
-    finally:
-        scratch.unlink(missing_ok=True)
+    # Under a lock the scratch file can have one name, so the next write clears away what a death left.
+    scratch = path.with_name(f".{path.name}.tmp")
+    with lock(f"files in {path.parent}"):
+        try:
+            scratch.unlink(missing_ok=True)
+            _write(scratch, data, os.O_EXCL, private)
+            if exists:
+                scratch.chmod(path.stat().st_mode & 0o777)
+            scratch.replace(path)
+        except OSError as error:
+            raise _write_error(path, error) from error
+        finally:
+            scratch.unlink(missing_ok=True)
     _sync_folder(path.parent)
     return True
 

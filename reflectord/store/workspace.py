@@ -25,8 +25,9 @@ from reflectord.text.encoding import Decoded
 FOLDER = Path("memory/reflector")
 PRIVATE = ("outcomes.jsonl", "themes.jsonl", "proposals.jsonl", "activity.jsonl", "weekly-summaries", "report.html")
 # It ignores itself, so that neither `git clean -fd` nor a branch switch can take it away from the private files.
-_IGNORE = ("/.gitignore", *(f"/{name}" for name in PRIVATE))
-_UNION = "*.jsonl merge=union"
+_IGNORE = ("/.gitignore", *(f"/{name}" for name in PRIVATE), ".*.tmp")
+# Logs merge by union without loss. So does what is rendered from them, since the next run writes it afresh.
+_UNION = tuple(f"*.{ending} merge=union" for ending in ("jsonl", "md", "html"))
 
 
 @dataclass(frozen=True)
@@ -183,7 +184,7 @@ class Workspace:
         if not self.dry_run:
             (files.private_dir(self.data) / "shared").touch()
             old = self.read(ignore := self.inside(self.home / FOLDER / ".gitignore"))
-            self.edit(ignore, old, "".join(f"{line}\n" for line in old.plain.splitlines() if line not in _IGNORE[1:]))
+            self.edit(ignore, old, "".join(f"{line}\n" for line in old.plain.splitlines() if line not in _IGNORE[1:-1]))
 
     def prepare(self) -> None:
         """Make sure of the folder, and of how git treats what is in it."""
@@ -192,7 +193,7 @@ class Workspace:
         files.private_dir(self.data)
         self._require_lines(self.home / FOLDER / ".gitignore", _IGNORE[:1] if self.shared else _IGNORE)
         if not self.held:
-            self._require_lines(self.root / FOLDER / ".gitattributes", (_UNION,))
+            self._require_lines(self.root / FOLDER / ".gitattributes", _UNION)
 
     def _require_lines(self, path: Path, wanted: tuple[str, ...]) -> None:
         present = self.read(path).plain.splitlines()

@@ -1,0 +1,1 @@
+"""One runnable script for each published figure."""
