@@ -1,0 +1,172 @@
+"""Nominating groups: remarks that share a key of one or two words, less those that are unlike the rest.
+
+Chains of merely similar remarks drift from one lesson to the next, so every group starts from a shared object. How
+alike its members must be depends on the key: a rare word that only this group uses says much, a common one little.
+"""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from reflectord.refine.remarks import Remark
+from reflectord.refine.similarity import Space
+from reflectord.refine.vocabulary import EVERYDAY
+from reflectord.text.embedding import Vectors
+
+CLOSE = 0.44  # This alike, remarks say nearly the same.
+_RELIEF = 0.28  # How much less will do for reactions that have a rare word to themselves.
+_RELIEF_APART = 0.1
+_RARE = 6  # Uses of a word, by weight. More than this may well be a subject with several lessons.
+_PAIR = 0.5
+_KEYLESS = 0.28  # The least for a reaction that lacks the key.
+_STRETCH = 300  # The uses of one word that are compared with each other at once.
+_CORE = 40  # The most members that a group is compared by.
+
+Key = frozenset[str]
+
+
+@dataclass(frozen=True)
+class Nominee:
+    key: Key
+    members: tuple[Remark, ...]  # Oldest first.
+    likeness: float  # Between two members, on average.
+
+    @property
+    def strength(self) -> float:
+        best: dict[str, float] = {}
+        for remark in self.members:
+            best[remark.occasion] = max(best.get(remark.occasion, 0), remark.weight)
+        return round(sum(best.values()) * math.sqrt(self.likeness), 4)
+
+
+class Index:
+    """Which remarks hold which words, oldest first."""
+
+    def __init__(self, remarks: Iterable[Remark]) -> None:
+        self.holders: dict[str, list[Remark]] = defaultdict(list)
+        for remark in remarks:
+            # What the agent said matters only where the person objected to it.
+            for term in remark.words if remark.insists or not remark.instructions else remark.terms:
+                self.holders[term].append(remark)
+
+    def holding_any(self, terms: Iterable[str]) -> list[Remark]:
+        return list(dict.fromkeys(remark for term in sorted(terms) for remark in self.holders.get(term, ())))
+
+
+def nominate(index: Index, space: Space) -> list[Nominee]:
+    """The strongest first. A remark is in at most one."""
+    found = [
+        nominee for term in sorted(index.holders) if term not in EVERYDAY for nominee in _around(term, index, space)
+    ]
+    taken: set[Remark] = set()
+    kept = []
+    for nominee in sorted(found, key=lambda nominee: -nominee.strength):
+        free = tuple(remark for remark in nominee.members if remark not in taken)
+        if len(free) >= max(0.6 * len(nominee.members), 2):
+            nominee = Nominee(nominee.key, free, nominee.likeness)
+            kept.append(_widened(nominee, index, space, taken))
+            taken.update(kept[-1].members)
+    return kept
+
+
+def occasions(remarks: Iterable[Remark]) -> int:
+    return len({remark.occasion for remark in remarks})
+
+
+def spread(remarks: Sequence[Remark], most: int = _CORE) -> Sequence[Remark]:
+    """At most so many, evenly from first to last."""
+    return remarks[:: -(-len(remarks) // most) or 1]
+
+
+def in_order(remarks: Iterable[Remark]) -> tuple[Remark, ...]:
+    return tuple(sorted(remarks, key=lambda remark: (remark.timestamp, remark.id, remark.text)))
+
+
+def _around(term: str, index: Index, space: Space) -> Iterator[Nominee]:
+    """The groups whose key is this word, alone or with a commoner one."""
+    holders = index.holders[term]
+    if sum(term in remark.terms for remark in holders) < 2:
+        return
+    by_key: dict[Key, list[Nominee]] = defaultdict(list)
+    size = -(-len(holders) // -(-len(holders) // _STRETCH))
+    for start in range(0, len(holders), size):
+        stretch = holders[start : start + size]
+        alike = space.between(stretch, stretch)
+        for key, rows in _keys(term, stretch, index).items():
+            if nominee := _peel(key, [stretch[row] for row in rows], alike[np.ix_(rows, rows)]):
+                by_key[key].append(nominee)
+    for key, parts in by_key.items():
+        best = max(parts, key=lambda part: part.strength)
+        same = [
+            part
+            for part in parts
+            if part is best or space.between(spread(part.members), spread(best.members)).mean() > 0.8 * best.likeness
+        ]
+        yield Nominee(key, tuple(remark for part in same for remark in part.members), best.likeness)
+
+
+def _keys(term: str, holders: Sequence[Remark], index: Index) -> dict[Key, list[int]]:
+    def rank(word: str) -> tuple[bool, int, str]:
+        return word in EVERYDAY, len(index.holders[word]), word
+
+    rows: dict[str, list[int]] = defaultdict(list)
+    for row, remark in enumerate(holders):
+        if term in remark.terms:
+            for other in remark.terms:
+                rows[other].append(row)
+    pairs = {
+        frozenset((term, other)): found for other, found in rows.items() if len(found) > 2 and rank(other) > rank(term)
+    }
+    return {frozenset((term,)): list(range(len(holders)))} | pairs
+
+
+def _peel(key: Key, holders: Sequence[Remark], alike: Vectors) -> Nominee | None:
+    """Drop the least alike until all that remain are alike enough."""
+    ids = np.array([remark.id for remark in holders])
+    apart = (ids[:, None] != ids).astype(np.float32)
+    alike = alike * apart
+    mass = np.array([remark.weight**3 for remark in holders])
+    relief = np.array([_relief(remark, key) for remark in holders]) * (_PAIR if len(key) > 1 else 1)
+    inside = np.ones(len(holders), np.float32)
+    while inside.sum() > 1:
+        likeness = alike @ inside / np.maximum(apart @ inside, 1)
+        own = mass @ inside / mass.sum() * min(1, (_RARE / mass.sum()) ** 0.5)
+        margin = np.where(inside > 0, likeness - CLOSE + relief * own, np.inf)
+        if margin.min() >= 0:
+            members = tuple(remark for remark, kept in zip(holders, inside, strict=True) if kept)
+            spoken = sum(key.issubset(remark.terms) for remark in members)
+            return (
+                Nominee(key, members, float(likeness[inside > 0].mean()))
+                if spoken >= max(len(members) / 3, 2)
+                else None
+            )
+        inside[margin.argsort(kind="stable")[: 1 + int((margin < 0).sum()) // 8]] = 0
+    return None
+
+
+def _relief(remark: Remark, key: Key) -> float:
+    """A reaction is surely about the key if it objects, or if the agent had just named it too."""
+    if not remark.reacts:
+        return _RELIEF_APART * remark.weight
+    return _RELIEF if remark.insists or key & {*remark.echoed, *remark.context_terms} else 0.75 * _RELIEF
+
+
+def _widened(nominee: Nominee, index: Index, space: Space, taken: set[Remark]) -> Nominee:
+    """With the remarks that lack the key, but share another of the group's words and are as alike as its members."""
+    core = spread(nominee.members)
+    shared = Counter(term for remark in core for term in remark.words if term not in EVERYDAY)
+    known = {*nominee.members}
+    terms = [term for term, count in shared.most_common(8) if count > 1 and len(index.holders[term]) <= 10 * _STRETCH]
+    others = [remark for remark in index.holding_any(terms) if remark not in known and remark not in taken]
+    if not others:
+        return nominee
+    likeness = space.between(others, core).mean(axis=1)
+    joined = [
+        remark
+        for remark, score in zip(others, likeness, strict=True)
+        if score >= (max(_KEYLESS, 0.7 * nominee.likeness) if remark.reacts and remark.insists else CLOSE)
+    ]
+    return Nominee(nominee.key, in_order([*nominee.members, *joined]), nominee.likeness)
