@@ -18,7 +18,8 @@ from reflectord.sources.values import Json, parse
 
 DECODE, WORDS, CALL, EDIT, RESULT = range(5)
 _KEPT = (0, 3, 2 * MAX_ACTIONS, 2 * MAX_ACTIONS, 1)  # How many lines of each kind wait.
-_LONGEST_WAITING = 512 << 10
+_LONGEST_WAITING = 512 << 10  # Such a line is a block of its own.
+_CLOSING_BRACE = ord("}")  # A torn line hardly ever ends with one, and so is decoded and counted.
 _SEAL = 1024
 
 
@@ -78,10 +79,10 @@ class JsonLines(Reader):
     def _read_block(self, block: bytes) -> Iterator[Said]:
         # One search through the block is several times quicker than one in each line.
         alarm = self.alarm if self.alarm in block else b""
-        sift, waiting, number = self.sift, self._waiting, self.bookmark.line
+        sift = self.sift if len(block) < _LONGEST_WAITING else lambda line: DECODE
+        waiting, number = self._waiting, self.bookmark.line
         for number, line in enumerate(io.BytesIO(block), self.bookmark.line + 1):
-            kind = sift(line)
-            if kind and line[-2:] == b"}\n" and len(line) < _LONGEST_WAITING and not (alarm and alarm in line):
+            if (kind := sift(line)) and line[-2] == _CLOSING_BRACE and not (alarm and alarm in line):
                 waiting[kind].append((number, line))
             elif (record := parse(line)) is not None:
                 self.bookmark.line = number

@@ -11,6 +11,7 @@ from reflectord.sources.values import Json, items, string, text_of
 from reflectord.text.dates import parse_time
 
 _PERSON, _AGENT = ("user", "human"), ("assistant", "agent")
+_IGNORED = ("system", "developer", "tool", "function")
 _MAX_OPEN = 50  # Conversations that may be interleaved in one file without losing their context.
 
 
@@ -44,8 +45,10 @@ class Plain(JsonLines):
                 context.ran(string(command))
             for file in items(record, "files"):
                 context.edited(string(file))
-        elif not role:
-            self.skip(BROKEN, self.bookmark.line, "it has no `role`")
+        elif role not in _PERSON + _IGNORED:
+            self.skip(BROKEN, self.bookmark.line, "`role` must be user, assistant, system or tool")
+        elif role in _PERSON and record.get("text", record.get("content")) is None:
+            self.skip(BROKEN, self.bookmark.line, "it has no `text`")
         return self._turn(record, text) if role in _PERSON else ()
 
     def _place(self, record: Json) -> None:

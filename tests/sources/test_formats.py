@@ -191,6 +191,12 @@ def test_a_doubtful_date_in_the_plain_format_is_named(tmp_path):
     assert problems[0].startswith(f"{path}:2: timestamp: '01/02/2026' could be two dates")
 
 
+def test_an_unknown_role_in_the_plain_format_is_named(tmp_path):
+    path, problems = append(tmp_path / "c.jsonl", {"role": "tool", "text": "x"}, PLAIN[0] | {"role": "usr"}), []
+    assert read_paths([path], problems.append) == []
+    assert problems[0].startswith(f"{path}:2: `role` must be")
+
+
 def test_a_missing_path_is_an_input_error(tmp_path):
     with pytest.raises(InputError, match="does not exist"):
         read_path(tmp_path / "nope")
