@@ -107,6 +107,7 @@ class Tools:
     ) -> Noted:
         """Propose a note worth recalling in later work. It is kept only if the user accepts it."""
         with self._run(writes=True) as run:
+            learning, context, action = map(notes.clean, (learning, context, action))
             # One origin for all agents, so that proposing it again does not count as confirming it.
             draft = notes.note(
                 learning,

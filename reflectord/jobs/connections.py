@@ -20,7 +20,7 @@ from reflectord.text.redact import redact
 from reflectord.text.words import clip
 
 _IMPORT = re.compile(r"(?<!\S)@([\w./-]{1,200}\.md)\b")
-_NOT_FOLLOWED = re.compile(r"`[^`\n]*`|^```.*?(?:^```|\Z)", re.MULTILINE | re.DOTALL)
+_NOT_FOLLOWED = re.compile(r"^```.*?(?:^```|\Z)|`[^`\n]*`", re.MULTILINE | re.DOTALL)
 _IMPORT_HOPS = 4
 _HOOK = re.compile(r"""reflectord(?:\.exe)?['"\\]{0,2} hook\b|"reflectord@[\w-]{1,60}"\s{0,9}:\s{0,9}true""")
 _LISTED = re.compile(r'"instructions"\s{0,9}:\s{0,9}\[[^\]]{0,2000}"(?:\./)?PRINCIPLES\.md"')
@@ -70,7 +70,8 @@ def refresh_blocks(run: Run) -> None:
 
 def block_body(workspace: Workspace, budget: int) -> str:
     """The project's principles only: the file is shared, and the global ones are one person's."""
-    principles = Principles(workspace).active()
+    (stored := Principles(workspace)).refuse_conflict()
+    principles = stored.active()
     lines = [_inline(line) for line in within(budget, principles).values()]
     if len(lines) < len(principles):
         lines.append(f"({len(principles) - len(lines)} more did not fit here; they are in PRINCIPLES.md.)")

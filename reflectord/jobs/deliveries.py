@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 
 from reflectord.jobs.run import Run
-from reflectord.records.activity import Activity, activity_id
+from reflectord.records.activity import Activity, day_id
 from reflectord.store.deliveries import FOLDER, Ledger
 from reflectord.store.workspace import Workspace
 
@@ -51,11 +51,10 @@ def _days(ledger: Ledger, until: datetime) -> Iterable[Activity]:
     for seconds, ids in ledger.deliveries():
         if seconds <= until.timestamp():
             moment = datetime.fromtimestamp(seconds, UTC)
-            by_day[moment.date().isoformat()].append((moment, ids))
+            by_day[day_id(ledger.session, moment)].append((moment, ids))
     for day, rows in by_day.items():
         given = tuple(sorted({key for _, ids in rows for key in ids}))
-        key = activity_id(ledger.session, day)
-        yield Activity(id=key, timestamp=rows[0][0], session=ledger.session, agent=ledger.agent, delivered=given)
+        yield Activity(id=day, timestamp=rows[0][0], session=ledger.session, agent=ledger.agent, delivered=given)
 
 
 def _joined(old: Activity | None, new: Activity) -> Activity:

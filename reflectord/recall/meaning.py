@@ -15,7 +15,7 @@ from reflectord.text.words import terms
 _READ_WORDS = 70  # About what the model reads.
 _MOST_LEFT_OUT = 20
 _WHOLE, _WORST, _SHARED_WORD = 0.6, 0.4, 0.05
-_ENOUGH = 0.29
+_ENOUGH = 0.275
 _CANDIDATES = 200
 
 

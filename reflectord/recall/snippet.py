@@ -1,11 +1,14 @@
 """Learnings and principles in the words that an agent is given."""
 
+import re
 from collections.abc import Sequence
 
 from reflectord.records.learnings import Learning
 from reflectord.records.principles import Principle
 from reflectord.text.plain import printable
 from reflectord.text.words import clip
+
+_OUR_TAG = re.compile(r"<(?= ?/? ?reflectord-context)", re.IGNORECASE)
 
 
 def learning_line(learning: Learning) -> str:
@@ -39,4 +42,4 @@ def within(budget: int, principles: Sequence[Principle]) -> dict[str, str]:
 
 
 def _part(text: str, limit: int) -> str:
-    return printable(clip(text, limit))
+    return _OUR_TAG.sub("&lt;", printable(clip(text, limit)))

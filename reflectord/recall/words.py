@@ -25,6 +25,15 @@ _PLAIN = frozenset(
         文件 时候 没有 添加 现在 这个 这里 那个 问题 需要"""
     )
 )
+# Words of any programmer's day, which a few dozen learnings are too few to show as common.
+_EVERYDAY = frozenset(
+    terms(
+        """action application branch build button class command commit component config current data default
+        description directory example feature field folder function git implement line list message method
+        module name number option output page plan remove request require response result return script select server
+        service session status string system task test text tool type value variable version view"""
+    )
+)
 
 Place = tuple[int, int]  # Which index, and the learning's number in it.
 
@@ -79,6 +88,8 @@ def _telling(term: str) -> float:
     """Long words have fewer meanings than short ones, and so have names like `npm` and `s3`."""
     if term in _PLAIN or (term.isdigit() and len(term) < 3):
         return 0.3
+    if term in _EVERYDAY:
+        return 0.7
     if is_cjk(term) or term.isdigit():
         return 1.0
     if term.isascii() and not (term.isalpha() and any(vowel in term for vowel in "aeiouy")):

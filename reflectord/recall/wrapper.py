@@ -5,8 +5,6 @@ PRINCIPLES_HEADING = "## How the user wants work done here, from what they have 
 
 
 def wrap(heading: str, lines: list[str]) -> str:
-    """Empty without lines. A line cannot close the element."""
-    body = "\n".join(
-        line.replace("<reflectord-", "< reflectord-").replace("</reflectord-", "< /reflectord-") for line in lines
-    )
+    """Empty without lines. They come from `snippet.py`, which sees to it that none can close the element."""
+    body = "\n".join(lines)
     return f"<reflectord-context>\n{heading}\n{body}\n</reflectord-context>" if lines else ""

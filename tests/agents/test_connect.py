@@ -1,0 +1,247 @@
+"""`connect` and `disconnect`, on files as people keep them."""
+
+import json
+import tomllib
+
+import pexpect
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from reflectord.agents import connect as connecting
+from reflectord.agents import jsonc, wiring
+from reflectord.errors import ReflectordError
+from reflectord.jobs import connections
+from reflectord.recall.channels import AGENTS
+from reflectord.store import registry
+from reflectord.store.workspace import Workspace
+from tests.conftest import PROGRAM, Project
+from tests.recall.support import opened
+
+PRINCIPLES = "# Principles\n\n## Package Manager\n\nUse pnpm, not npm.\n"
+SETTINGS = ".claude/settings.local.json"
+THEIRS = {
+    "hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "make é"}]}], "SessionEnd": []},
+    "x": 1.5,
+}
+LIVED_IN = {
+    "AGENTS.md": "# Ours\r\n\r\nBe brief.",
+    "GEMINI.md": "",
+    SETTINGS: json.dumps(THEIRS, indent="\t"),
+    ".mcp.json": '{"mcpServers": { }}',
+    ".codex/hooks.json": "{}",
+    ".codex/config.toml": '# Mine\nmodel = "x"\n\n[mcp_servers.other]\ncommand = "y"',
+    ".gemini/settings.json": '{\n  // Dark is kinder.\n  "theme": "dark" // Really.\n}\n',
+    "opencode.jsonc": '{\n  "instructions": ["CONTRIBUTING.md",],\n  /* none yet */\n}\n',
+    ".cursor/hooks.json": '{"version": 1, "hooks": {"stop": [{"command": "z"}]}}\n',
+}
+
+
+@pytest.fixture
+def shop(project):
+    project.write("PRINCIPLES.md", PRINCIPLES)
+    registry.register(project.root)
+    return project
+
+
+def do(command, project, *agents, **options):
+    with opened(project.root) as run:
+        for agent in agents:
+            (plan := getattr(connecting, command)(run, agent, **options)).apply()
+    return plan
+
+
+def tree(project):
+    paths = (path for path in project.root.rglob("*") if ".git" not in path.parts)
+    return {str(path.relative_to(project.root)): path.is_file() and path.read_bytes() for path in paths}
+
+
+def furnish(project, files, encoding="utf-8"):
+    for name, text in files.items():
+        project.write(name, "").write_bytes(text.encode(encoding))
+
+
+@pytest.mark.parametrize("agent", AGENTS)
+@pytest.mark.parametrize(("files", "encoding"), [({}, ""), (LIVED_IN, "utf-8"), (LIVED_IN, "utf-16")])
+def test_connect_is_idempotent_and_disconnect_restores_every_byte(shop, agent, files, encoding):
+    furnish(shop, files, encoding)
+    before = tree(shop)
+    do("connect", shop, agent)
+    assert tree(shop) != before
+    assert connections.connected_since(Workspace(shop.root))[agent] is not None
+    assert do("connect", shop, agent).project.changes() == []
+    do("disconnect", shop, agent)
+    assert tree(shop) == before
+    assert connections.connected(Workspace(shop.root)) == []
+
+
+@settings(max_examples=8)
+@given(st.permutations(list(AGENTS)), st.permutations(list(AGENTS)), st.booleans())
+def test_in_any_order_each_agent_has_one_channel_and_all_is_undone(tmp_path_factory, first, then, lived_in):
+    project = Project(tmp_path_factory.mktemp("shop").resolve())
+    furnish(project, {"PRINCIPLES.md": PRINCIPLES} | (LIVED_IN if lived_in else {}))
+    before = tree(project)
+    do("connect", project, *first)
+    for position, leaving in enumerate(then):
+        for agent in then[position:]:
+            count = len(connections.carriers(Workspace(project.root), agent))
+            assert count == 1 or (count, agent) == (0, "claude-code")  # Its hook serves it.
+        do("disconnect", project, leaving)
+    assert tree(project) == before
+
+
+def test_existing_settings_are_merged_with(shop):
+    furnish(shop, LIVED_IN)
+    do("connect", shop, "claude-code", "gemini", "codex")
+    merged = json.loads(shop.read(SETTINGS))
+    assert merged["hooks"]["SessionStart"][0] == THEIRS["hooks"]["SessionStart"][0]
+    assert merged["hooks"]["SessionStart"][1]["hooks"][0]["command"].endswith("reflectord hook --agent claude-code")
+    assert '"dark", // Really.\n' in shop.read(".gemini/settings.json")
+    assert (
+        jsonc.parse(shop.read(".gemini/settings.json")).value["hooks"]["BeforeAgent"][0]["hooks"][0]["timeout"]
+        == 10_000
+    )
+    assert list(tomllib.loads(shop.read(".codex/config.toml"))["mcp_servers"]) == ["other", "reflectord"]
+
+
+def test_what_the_user_changed_since_survives_disconnect(shop):
+    do("connect", shop, "claude-code", "codex")
+    shop.write(SETTINGS, json.dumps(json.loads(shop.read(SETTINGS)) | {"model": "opus"}, indent=4))
+    shop.write(
+        ".codex/config.toml", shop.read(".codex/config.toml").replace("# reflectord:end", "[a]\n# reflectord:end")
+    )
+    shop.write("AGENTS.md", shop.read("AGENTS.md") + "\nBe brief.\n")
+    do("disconnect", shop, "claude-code", "codex")
+    assert (json.loads(shop.read(SETTINGS)), shop.read(".codex/config.toml")) == ({"model": "opus"}, "[a]\n")
+    assert shop.read("AGENTS.md") == "Be brief.\n"
+
+
+def test_what_the_user_had_set_up_themselves_is_neither_doubled_nor_removed(shop):
+    own = '{"instructions": ["PRINCIPLES.md"], "mcp": {"reflectord": {"command": ["mine"]}}}'
+    furnish(shop, {"opencode.json": own})
+    for command in ("connect", "disconnect", "disconnect"):
+        do(command, shop, "opencode")
+        assert shop.read("opencode.json") == own
+
+
+def test_connecting_again_follows_a_moved_program_and_can_drop_the_tools(shop, monkeypatch):
+    do("connect", shop, "claude-code")
+    monkeypatch.setattr(wiring, "program", lambda: ["/new place/reflectord"])
+    do("connect", shop, "claude-code", mcp=False)
+    (group,) = json.loads(shop.read(SETTINGS))["hooks"]["SessionEnd"]
+    assert group["hooks"][0]["command"] == "'/new place/reflectord' hook --agent claude-code"
+    assert not (shop.root / ".mcp.json").exists()
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        (".codex/hooks.json", '{\n"hooks": {,}}', "hooks.json:2: not valid JSON"),
+        (".codex/hooks.json", '{"hooks": []}', "`hooks` should be an object"),
+        (".codex/hooks.json", "[]", "the file should be an object"),
+        (".codex/hooks.json", "[" * 5000, "nested more than"),
+        (".codex/hooks.json", "<<<<<<< HEAD\n{}", "a merge conflict"),
+        (".codex/config.toml", "model = ", "not valid TOML"),
+        (".codex/config.toml", "mcp_servers = {}", "not valid TOML"),
+        ("AGENTS.md", "<!-- reflectord:principles:start -->\n", "lost its partner"),
+    ],
+)
+def test_a_file_that_cannot_be_parsed_stops_everything(shop, name, text, message):
+    shop.write(name, text)
+    before = tree(shop)
+    with pytest.raises(ReflectordError, match=message):
+        do("connect", shop, "codex")
+    assert tree(shop) == before
+
+
+def test_no_link_is_followed_out_of_the_project(shop, home):
+    (home / "elsewhere").mkdir()
+    (shop.root / ".claude").symlink_to(home / "elsewhere")
+    with pytest.raises(ReflectordError, match="leads out of the workspace"):
+        do("connect", shop, "claude-code")
+    assert list((home / "elsewhere").iterdir()) == []
+
+
+def test_an_instruction_file_that_is_a_link_stays_one(shop):
+    shop.write("AGENTS.md", "Be brief.\n")
+    for name in ("CLAUDE.md", "GEMINI.md"):
+        (shop.root / name).symlink_to("AGENTS.md")
+    do("connect", shop, "gemini", "claude-code", "codex")
+    assert (shop.root / "GEMINI.md").is_symlink() and "@" not in shop.read("AGENTS.md")
+    assert connections.briefing(Workspace(shop.root), "claude-code", 6000).lines == {}
+
+
+def test_codex_gets_the_block_where_it_will_read_it(shop):
+    shop.write("AGENTS.override.md", "x" * 40_000)
+    assert "stops reading after 32,768" in " ".join(do("connect", shop, "codex").notes)
+    assert "pnpm" in shop.read("AGENTS.override.md") and not (shop.root / "AGENTS.md").exists()
+    assert connections.briefing(Workspace(shop.root), "codex", 6000).lines
+
+
+def test_a_block_follows_the_principles_except_while_held_or_once_deleted(shop):
+    def refresh(**options):
+        with opened(shop.root, **options) as run:
+            connections.refresh_blocks(run)
+        return shop.read("AGENTS.md")
+
+    do("connect", shop, "codex")
+    shop.write("PRINCIPLES.md", PRINCIPLES.replace("pnpm", "bun (see @secrets.md)"))
+    assert "pnpm" in refresh(held="on a branch")
+    assert "- Package Manager: Use bun (see \\@secrets.md), not npm.\n" in refresh()
+    shop.write("AGENTS.md", "Mine.\n")
+    assert refresh() == "Mine.\n"
+
+
+def test_a_shared_block_follows_commands_and_holds_no_global_principle(shop):
+    do("connect", shop, "cursor")
+    shop.run("principles", "add", "Write British English.", "--global")
+    shop.run("principles", "add", "Do not push until asked.")
+    rule = shop.read(".cursor/rules/reflectord.mdc")
+    assert rule.startswith("---\ndescription:") and "Do not push until asked." in rule and "British" not in rule
+
+
+def test_the_plugin_counts_as_connected_while_the_workspace_is_served(shop):
+    shop.write("../.claude/settings.json", '{"enabledPlugins": {"reflectord@reflectord": true}}')
+    assert connections.connected_since(Workspace(shop.root)) == {"claude-code": None}
+    registry.register(shop.root, paused=True)
+    assert connections.connected(Workspace(shop.root)) == []
+
+
+def test_the_command_shows_the_change_without_secrets_and_a_dry_run_makes_none(shop):
+    shop.write(".mcp.json", json.dumps({"mcpServers": {"a": {"env": {"K": "sk-" + "a1B2" * 8}}}}))
+    before = tree(shop)
+    shown = shop.run("connect", "Claude", "--dry-run").stdout
+    assert f"Create {SETTINGS}" in shown and "Change .mcp.json" in shown and "a1B2" not in shown
+    assert tree(shop) == before and not Workspace(shop.root).data.exists()
+    assert "choose from claude-code, codex" in shop.run("connect", "emacs", code=2).stderr
+
+
+@pytest.mark.parametrize(("answer", "made"), [("n", False), ("", True)])
+def test_a_terminal_is_asked_first(shop, answer, made):
+    with pexpect.spawn(PROGRAM, ["connect", "openclaw"], cwd=shop.root, encoding="utf-8", timeout=60) as terminal:
+        terminal.expect("Use pnpm, not npm.*Go ahead")
+        assert not (shop.root / "AGENTS.md").exists()
+        terminal.sendline(answer)
+        terminal.expect(pexpect.EOF)
+    assert (shop.root / "AGENTS.md").exists() == made
+
+
+_KEYS = st.text(max_size=4)
+_VALUES = st.recursive(
+    st.none() | st.integers() | st.text(max_size=6),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(_KEYS, inner, max_size=3),
+    max_leaves=6,
+)
+
+
+@given(
+    st.dictionaries(_KEYS, _VALUES, min_size=1, max_size=3), _VALUES, st.sampled_from([None, 0, 2, "\t"]), st.booleans()
+)
+def test_a_json_member_goes_in_and_comes_out_exactly(data, value, indent, ascii_only):
+    text = json.dumps(data, indent=indent, ensure_ascii=ascii_only)
+    edited = jsonc.append(text, jsonc.parse(text), "added", value, "\n")
+    assert json.loads(edited) == data | {"added": value}
+    root = jsonc.parse(edited)
+    assert jsonc.remove(edited, root, root.child("added")) == text
+    for child in root.children:
+        assert json.loads(jsonc.remove(edited, root, child)) == {k: v for k, v in root.value.items() if k != child.key}

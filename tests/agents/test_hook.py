@@ -1,0 +1,266 @@
+"""`hook`: what it hands over, when it stays silent, and that nothing breaks it."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import platformdirs.macos
+import platformdirs.unix
+import pytest
+
+from reflectord import paths
+from reflectord.agents import hook, session
+from reflectord.jobs import recall
+from reflectord.records.activity import Activity, day_id
+from reflectord.records.principles import Change
+from reflectord.store import places, registry
+from reflectord.store.principles import Principles
+from reflectord.store.workspace import Workspace
+from tests import transcripts
+from tests.conftest import PROGRAM
+from tests.recall.support import STOCK, THEN, WEBHOOK, learning, opened
+
+TASK = "make the stripe webhook idempotent"
+PRINCIPLES = "# Principles\n\n## Package Manager\n\nUse pnpm, not npm.\n\n**In practice:** Run pnpm add.\n"
+
+
+@pytest.fixture
+def shop(project):
+    project.write("PRINCIPLES.md", PRINCIPLES)
+    registry.register(project.root)
+    with opened(project.root) as run:
+        run.workspace.learnings.add(STOCK)
+        recall.refresh_index(run)
+    return project
+
+
+def event(folder, name="UserPromptSubmit", **fields):
+    return json.dumps({"hook_event_name": name, "session_id": "s1", "cwd": str(folder), "prompt": TASK} | fields)
+
+
+def given(folder, name="UserPromptSubmit", agent="claude-code", **fields):
+    reply = hook.answer(event(folder, name, **fields).encode(), ["--agent", agent])
+    return reply and json.loads(reply)["hookSpecificOutput"]["additionalContext"]
+
+
+def started(folder, **fields):
+    return given(folder, "SessionStart", **{"source": "startup"} | fields)
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 60
+    while not (result := condition()) and time.monotonic() < deadline:
+        time.sleep(0.1)
+    return result
+
+
+def test_a_start_gets_project_and_global_principles(shop):
+    everywhere = Workspace.global_()
+    everywhere.root.mkdir(parents=True)
+    everywhere.principles_file.write_text("## Spelling\n\nWrite British English.\n\n## Twin\n\nUse pnpm, not npm.\n")
+    assert started(shop.root).splitlines() == [
+        "<reflectord-context>",
+        "## How the user wants work done here, from what they have said before",
+        "- Package Manager: Use pnpm, not npm. In practice: Run pnpm add.",
+        "- Spelling: Write British English.",
+        "</reflectord-context>",
+    ]
+
+
+def test_principles_keep_to_the_budget_and_say_what_is_left_out(shop, monkeypatch):
+    shop.write("PRINCIPLES.md", "".join(f"## Rule {n}\n\nDo {'step ' * 20}{n}.\n\n" for n in range(10)))
+    monkeypatch.setenv("REFLECTORD_RECALL__BUDGET", "500")
+    lines = started(shop.root).splitlines()[2:-1]
+    assert sum(map(len, lines[:-1])) <= 500
+    assert (len(lines), lines[-1]) == (5, "(6 more did not fit here; they are in PRINCIPLES.md.)")
+
+
+def test_a_resumed_conversation_gets_only_what_is_new_and_a_compacted_one_everything(shop):
+    assert "pnpm" in started(shop.root) and WEBHOOK.learning in given(shop.root)
+    shop.write("PRINCIPLES.md", f"{PRINCIPLES}\n## Pushing\n\nDo not push until asked.\n")
+    resumed = started(shop.root, source="resume")
+    assert "Do not push" in resumed and "pnpm" not in resumed
+    assert "pnpm" in started(shop.root, source="compact") and WEBHOOK.learning in given(shop.root)
+    assert started(shop.root, source="compact") == ""  # A second hook for the same event.
+
+
+def test_a_change_that_waits_for_the_default_branch_is_served(shop):
+    change = Change(id="c", timestamp=THEN, action="add", principle="Pushing", updated="## Pushing\n\nDo not push.")
+    Principles(Workspace(shop.root, held="on a branch")).record([change])
+    assert shop.read("PRINCIPLES.md") == PRINCIPLES
+    assert "Do not push." in started(shop.root)
+
+
+@pytest.mark.parametrize(
+    ("agent", "files", "needed"),
+    [
+        ("claude-code", {"CLAUDE.md": "See @PRINCIPLES.md."}, False),
+        ("claude-code", {"CLAUDE.md": "@docs/a.md", "docs/a.md": "@../CLAUDE.md @../PRINCIPLES.md"}, False),
+        ("claude-code", {"CLAUDE.md": "Not `@PRINCIPLES.md`, nor\n```\n@PRINCIPLES.md\n```\n"}, True),
+        ("gemini", {"GEMINI.md": "@./PRINCIPLES.md"}, False),
+        ("codex", {"AGENTS.md": "@PRINCIPLES.md"}, True),
+    ],
+)
+def test_a_principle_that_an_import_brings_is_not_given_again(shop, agent, files, needed):
+    for name, text in files.items():
+        shop.write(name, text)
+    assert ("pnpm" in started(shop.root, agent=agent)) == needed
+
+
+def test_a_hand_edit_is_served_at_once_and_overrules_an_inline_block(shop):
+    shop.run("connect", "codex")
+    assert started(shop.root, agent="codex") == ""
+    shop.write("PRINCIPLES.md", PRINCIPLES.replace("pnpm", "bun"))
+    assert started(shop.root, agent="codex", session_id="s2").splitlines()[2:-1] == [
+        "- Package Manager: Use bun, not npm. In practice: Run bun add.",
+        "- No longer in force as worded: Package Manager: Use pnpm, not npm. In practice: Run pnpm add.",
+    ]
+
+
+def test_a_learning_is_given_once_in_a_conversation_and_three_at_a_time(shop):
+    Workspace(shop.root).learnings.add(learning(f"n{n}", "Stripe webhook idempotency", f"Note {n}") for n in range(3))
+    assert [given(shop.root).count("\n- ") for _ in range(3)] == [3, 1, 0]
+    assert given(shop.root, session_id="s2").count("\n- ") == 3
+
+
+@pytest.mark.parametrize("prompt", ["thanks", "", "bake a cookie for the team lunch", f"<task-notification>{TASK}"])
+def test_most_prompts_get_nothing(shop, prompt):
+    assert given(shop.root, prompt=prompt) == ""
+
+
+def test_a_removed_learning_is_not_served(shop):
+    Workspace(shop.root).learnings.remove([WEBHOOK.id])
+    assert given(shop.root) == ""
+
+
+def test_a_large_stale_index_is_built_in_the_background(shop, monkeypatch):
+    monkeypatch.setattr(session, "QUICK_BYTES", 0)
+    Workspace(shop.root).learnings.add([learning("new", "Giraffe enclosures", "Doors must be tall")])
+    assert given(shop.root) == ""
+    monkeypatch.setattr(session, "launch", lambda *_: None)
+    assert "Doors must be tall" in eventually(lambda: given(shop.root, prompt="giraffe enclosures"))
+
+
+def test_a_damaged_index_is_built_again(shop):
+    path = Path(places.index_file(shop.root, "words"))
+    path.write_bytes(path.read_bytes().replace(b"Stripe", b"Stripy"))
+    assert WEBHOOK.learning in given(shop.root)
+
+
+@pytest.mark.parametrize(
+    "turn_off",
+    [
+        lambda shop, _: registry.unregister(shop.root),
+        lambda shop, _: registry.register(shop.root, paused=True),
+        lambda shop, _: shop.write("memory/reflector/config.toml", "enabled = false"),
+        lambda shop, _: shop.write("memory/reflector/config.toml", "enabled = [broken"),
+        lambda shop, _: shop.write("../.config/reflectord/config.toml", "enabled = false"),
+        lambda _, patch: patch.setenv("REFLECTORD_ENABLED", "false"),
+        lambda _, patch: patch.setenv("REFLECTORD_INSIDE", "1"),
+    ],
+)
+def test_only_a_registered_running_workspace_is_served(shop, monkeypatch, turn_off):
+    assert given(shop.root, session_id="before")
+    turn_off(shop, monkeypatch)
+    assert (given(shop.root), started(shop.root)) == ("", "")
+
+
+def test_subfolders_and_worktrees_belong_to_the_workspace(shop, home):
+    shop.git("commit", "-q", "--allow-empty", "-m", "Start")
+    shop.git("worktree", "add", "-q", home / "branch")
+    for folder in (shop.write("src/deep/a.py", "").parent, home / "branch"):
+        assert "pnpm" in started(folder, session_id=folder.name)
+        assert WEBHOOK.learning in given(folder, session_id=folder.name)
+
+
+def test_each_agent_gets_its_own_form_of_reply(shop):
+    gemini = json.loads(hook.answer(event(shop.root, "BeforeAgent").encode(), []))
+    assert gemini["hookSpecificOutput"]["hookEventName"] == "BeforeAgent"
+    cursor = {"hook_event_name": "sessionStart", "conversation_id": "c", "workspace_roots": [str(shop.root)]}
+    assert "pnpm" in json.loads(hook.answer(json.dumps(cursor).encode("utf-16"), []))["additional_context"]
+
+
+def test_deliveries_join_the_activity_once_and_without_text(shop):
+    started(shop.root), given(shop.root)
+    with opened(shop.root) as run:
+        run.workspace.activity.save([Activity(id=day_id("s1", run.now), timestamp=run.now, session="s1", turns=4)])
+        recall.collect_deliveries(run)
+        written = shop.read("memory/reflector/activity.jsonl")
+        recall.collect_deliveries(run)
+        (day,) = run.workspace.activity.all()
+    assert (day.turns, set(day.delivered)) == (4, {WEBHOOK.id, Principles(run.workspace).active()[0].id})
+    assert shop.read("memory/reflector/activity.jsonl") == written
+    assert "stripe" not in "".join(path.read_text() for path in (run.workspace.data / "deliveries").iterdir())
+
+
+def test_the_end_of_a_conversation_starts_reflection_only_with_auto_on(shop, monkeypatch):
+    path = transcripts.converse(
+        shop.root, datetime.now(UTC) - timedelta(hours=1), "add zod", "Ran npm.", "no, always use yarn"
+    )
+    with monkeypatch.context() as patch:
+        patch.setattr(subprocess, "Popen", lambda *_, **__: pytest.fail("auto is off"))
+        given(shop.root, "SessionEnd", transcript_path=str(path))
+    shop.run("auto", "on")
+    assert shop.run("hook", stdin=event(shop.root, "SessionEnd", transcript_path=str(path))).stdout == ""
+    assert eventually(lambda: [one for one in Workspace(shop.root).learnings.all() if "yarn" in one.learning])
+
+
+@pytest.mark.parametrize(
+    "data",
+    [b"", b"\xff\xfe\x00", b"[]", b"null", b"[" * 100_000, b'{"hook_event_name": 1, "cwd": []}', b"x" * (17 << 20),
+     b'{"hook_event_name": "SessionStart", "cwd": "/no/such\\u0000/folder"}', b'{"hook_event_name": "Stop"}'],
+    ids=lambda data: repr(data[:20]),
+)  # fmt: skip
+def test_bad_input_and_bad_flags_exit_0_in_silence(shop, data):
+    done = subprocess.run([PROGRAM, "hook", "--no-such-flag", "-C"], input=data, capture_output=True, cwd=shop.root)
+    assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
+
+
+def test_it_answers_while_a_job_holds_the_workspace_and_the_database(shop):
+    Workspace(shop.root).learnings.add([learning("new", "", "The index is now stale")])
+    with opened(shop.root) as run, run.exclusive(), run.cache.transaction():
+        assert "pnpm" in shop.run("hook", stdin=event(shop.root, "SessionStart")).stdout
+        assert WEBHOOK.learning in shop.run("hook", stdin=event(shop.root, prompt=f"{TASK} \ud800")).stdout
+
+
+def test_two_hooks_for_one_prompt_give_a_learning_once(shop):
+    hooks = [subprocess.Popen([PROGRAM, "hook"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) for _ in range(6)]
+    for process in hooks:
+        process.stdin.write(event(shop.root).encode())
+    for process in hooks:
+        process.stdin.close()
+    assert sum(bool(process.stdout.read()) for process in hooks if process.wait() == 0) == 1
+
+
+@pytest.mark.parametrize("registered", [True, False])
+def test_a_prompt_imports_nothing_heavy(shop, make_project, registered):
+    folder = shop.root if registered else make_project("stranger").root
+    done = shop.run("hook", stdin=event(folder), env={"PYTHONPROFILEIMPORTTIME": "1"})
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.partition("| site\n")[2].splitlines()}
+    assert bool(done.stdout) == registered and "reflectord.agents.hook" in imported
+    assert not imported & {"typing", "pathlib", "dataclasses", "sqlite3", "hashlib", "msgspec", "platformdirs", "typer"}
+
+
+@pytest.mark.parametrize("moved", [None, "", " ", "relative/folder", "/elsewhere", "/elsewhere/", " /padded "])
+@pytest.mark.parametrize("platform", ["linux", "darwin"])
+def test_the_shortcut_to_the_users_folders_agrees_with_paths(monkeypatch, moved, platform):
+    for name in ("XDG_STATE_HOME", "XDG_DATA_HOME"):
+        monkeypatch.delenv(name) if moved is None else monkeypatch.setenv(name, moved)
+    monkeypatch.setattr(sys, "platform", platform)
+    monkeypatch.setattr(
+        platformdirs, "PlatformDirs", platformdirs.unix.Unix if platform == "linux" else platformdirs.macos.MacOS
+    )
+    assert (Path(places.user_dir("STATE")), Path(places.user_dir("DATA"))) == (paths.state_dir(), paths.data_dir())
+    assert Path(places.user_dir("DATA"), "workspaces.json") == registry.registry_file()
+
+
+def test_the_shortcut_to_the_workspace_agrees_with_the_store(home):
+    for name in (".git", "plain/deep", "repo/.git", "repo/src/a", "repo/inner/memory/reflector", "repo/inner/b"):
+        (home / name).mkdir(parents=True)
+    (home / "link").symlink_to(home / "repo/src")
+    for folder in (home.parent, home, Path("/"), *home.rglob("*")):
+        assert places.root_around(os.fspath(folder)) == str(Workspace.around(folder).root)
