@@ -101,10 +101,10 @@ def _answer(run: "Run", ids: list[str], accepted: bool, as_json: bool) -> None:
 
     results = []
     for proposal in job.find(run, ids):
-        done = job.accept(run, proposal) if accepted else job.reject(run, proposal)
+        done = (job.accept if accepted else job.reject)(run, proposal)
         results.append({"id": proposal.id, "status": "accepted" if accepted else "rejected", "result": done})
         if not as_json:
-            say(done or f"Rejected: {one_line(proposal.title)}")
+            say(one_line(done))
     if as_json:
         print_json(results)
 

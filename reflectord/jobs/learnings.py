@@ -17,6 +17,7 @@ from reflectord.learnings.notes import note
 from reflectord.records.learnings import RANK, ApplyWhen, Learning
 from reflectord.records.outcomes import Outcome
 from reflectord.records.proposals import Proposal
+from reflectord.records.turns import Turn
 from reflectord.store import registry
 from reflectord.store.workspace import Workspace
 from reflectord.text.words import clip
@@ -84,13 +85,25 @@ def notice_rules(run: Run, outcomes: Iterable[Outcome]) -> None:
         offers = [
             proposing.offer(learning, "you stated it as a standing rule", outcomes=[outcome.id])
             for outcome in sorted(stated, key=lambda outcome: (outcome.timestamp, outcome.id))
-            for learning in drafter.rules(outcome)
+            for learning in drafter.rules(_outright(outcome))
         ]
         propose(run, offers)
     late = [item for item in log.all() if proposing.overdue(item, run.now, settings.retention_days)]
     if late:
         run.receipt.changed["expired proposals"] += len(log.save(replace(item, status="expired") for item in late))
     save_automatically(run, pending(run) if settings.auto else [])
+
+
+def _outright(outcome: Outcome) -> Outcome:
+    """With only its standing rules; its other sentences may be about the task in hand."""
+    from reflectord.observe.signals import read_turn
+
+    def stands(rule: str) -> bool:
+        turn = Turn(key="", session="", agent="", timestamp=outcome.timestamp, text=rule)
+        return rule == outcome.lesson or read_turn(turn).standing
+
+    reworded = outcome.lesson and outcome.lesson not in outcome.rules
+    return replace(outcome, rules=() if reworded else tuple(filter(stands, outcome.rules)))
 
 
 def save_automatically(run: Run, waiting: Iterable[Proposal]) -> list[Learning]:

@@ -75,6 +75,7 @@ def add(run: Run, learning: Learning, *, replacing: Sequence[Learning] = ()) -> 
             learning = replace(learning, id=make_id(learning.id))
         result = notes.with_context(same, learning) if same else learning
         log.save([result], revive=True)
+        _settle(run, {result.id}, ("learning",), "accepted")
         remove(run, [item for item in replacing if item.id != result.id])
     return Added(result, new=same is None)
 
@@ -96,7 +97,7 @@ def keep(
     return [saved for key in result if (saved := log.get(key))]
 
 
-def update(run: Run, learning: Learning, **changes: Any) -> Learning:
+def update(run: Run, learning: Learning, /, **changes: Any) -> Learning:
     """The id stays. An update also counts as the user vouching for it."""
     with run.exclusive():
         changed = notes.revised(find(run, learning.id), kept=run.now, **changes)

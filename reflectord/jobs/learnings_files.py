@@ -87,6 +87,8 @@ def render_categories(workspace: Workspace, learnings: Sequence[Learning]) -> No
         workspace.write(f"learnings/{category}.md", _render("learnings.md", category=category, learnings=members))
     if workspace.dry_run or workspace.held:
         return
+    if by_file:  # A merge then never stops at these files, and the next rendering puts them in order.
+        workspace.write("learnings/.gitattributes", "*.md merge=union\n")
     for path in workspace.path("learnings").glob("*.md"):
         if path.stem not in by_file and not path.is_symlink() and RENDERED in workspace.read(path).text[:300]:
             path.unlink()
@@ -99,7 +101,10 @@ def render_skill_memory(run: Run, learnings: Sequence[Learning]) -> None:
         try:
             # What was imported from this very file is in it already.
             written = wording(blocks.outside_block(skill.door, path, MEMORY_BLOCK))
-            if fresh := [item for item in _best_first(routed) if wording(item.learning) not in written]:
+            there = {
+                item.id for item in routed if item.source.startswith("import") and wording(item.learning) in written
+            }
+            if fresh := [item for item in _best_first(routed) if item.id not in there]:
                 blocks.write_block(skill.door, path, MEMORY_BLOCK, _render("skill_memory.md", learnings=fresh))
             else:
                 blocks.remove_block(skill.door, path, MEMORY_BLOCK, delete_empty=True)

@@ -60,12 +60,12 @@ def draw(run: Run, store: Run, request: Request) -> Drawn:
     sure = [item for item in drafts if RANK[item.confidence] >= RANK[settings.confidence]]
     by_time = {turn.timestamp: outcome_id(turn.key) for turn in turns}
     offers = [proposing.offer(item, "from a conversation", outcomes=[by_time[item.timestamp]]) for item in sure]
-    log, embedder = store.workspace.learnings, run.embedder if offers else None
-    folded = proposing.folded_in(offers, store.workspace.proposals.all(), active(store), embedder)
-    known = [item for item in folded if item.learning and log.get(item.learning.id)]
+    kept, embedder = {item.id: item for item in active(store)}, run.embedder if offers else None
+    folded = proposing.folded_in(offers, store.workspace.proposals.all(), list(kept.values()), embedder)
+    known = [item for item in folded if item.learning and item.learning.id in kept]
     new = [item for item in folded if item not in known and item.status in ("pending", "expired")]
     standing = proposing.last_word(new, embedder)
-    standing.sort(key=lambda item: (-RANK[item.learning.confidence if item.learning else "low"], -item.count))
+    standing.sort(key=_worth, reverse=True)
     left_out = {
         f"below {settings.confidence} confidence": len(drafts) - len(sure),
         "settled before": len(folded) - len(known) - len(new),
@@ -90,6 +90,12 @@ def leave(store: Run, drawn: Drawn) -> Result:
     recorded = save_automatically(store, waiting)
     still = [item for item in waiting if (now := store.workspace.proposals.get(item.id)) and now.status == "pending"]
     return _completed(store, drawn, Result(recorded, proposed=still))
+
+
+def _worth(proposal: Proposal) -> tuple[int, ...]:
+    """What to keep when there are too many: the confident, the repeated, and what was meant to last."""
+    item = proposal.learning
+    return (RANK[item.confidence], proposal.count, item.kind == "preference") if item else ()
 
 
 def _completed(store: Run, drawn: Drawn, result: Result) -> Result:

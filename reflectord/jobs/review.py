@@ -40,13 +40,14 @@ def accept(run: Run, proposal: Proposal) -> str:
     return done
 
 
-def reject(run: Run, proposal: Proposal) -> None:
+def reject(run: Run, proposal: Proposal) -> str:
     if proposal.kind == "principle":
         from reflectord.jobs.principles import settle_proposal
 
         settle_proposal(run, proposal, False)
     else:
         run.workspace.proposals.save([replace(proposal, status="rejected")])
+    return f"Rejected: {proposal.title}"
 
 
 def save_learnings(run: Run, proposals: Sequence[Proposal]) -> list[Learning]:

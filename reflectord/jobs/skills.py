@@ -69,7 +69,7 @@ def write_skill(
     text = _text(name, type_, clean(description or skills.description(name, chosen)), chosen)
     if errors := [one.message for one in skills.check(text, name) if one.level == "error"]:
         raise InputError(errors[0])
-    base = run.workspace.root / folder.expanduser() if folder else places.skill_folders(run.workspace)[0]
+    base = folder.expanduser().absolute() if folder else places.skill_folders(run.workspace)[0]
     place = places.place_of(run.workspace, base / name / "SKILL.md")
     old = place.door.read(place.path)
     if old.text and not force:

@@ -21,9 +21,10 @@ _OPENER = re.compile(
     r"|yes|good|nice|thanks)[,.:!;–—-]+ +|(?:and|also|but|please|remember to|remember that) +)+",
     re.I,
 )
-_VERDICT = frozenset(
+_FAULT = frozenset(terms("broken broke fail error bug crash wrong lost missing"))
+_VERDICT = _FAULT | frozenset(
     terms(
-        "wrong broken broke work fail error bug problem issue fix try told said asked want right correct perfect "
+        "work problem issue fix try told said asked want right correct perfect "
         "great good nice exactly love awesome excellent job look done well happen keep way"
     )
 )
@@ -72,7 +73,7 @@ class Drafter:
                 yield from stated
             elif outcome.quality in CORRECTIVE and (problem := _most_telling(sentences(turn.text))):
                 fix = _fix(turns[index + 1 :], outcomes)
-                yield self.draft(outcome, problem, "pitfall", "high", context=_deed(outcome, problem), action=fix)
+                yield self.draft(outcome, problem, "pitfall", "high", context=_place(outcome), action=fix)
             elif outcome.quality == "praise" and (done := _most_telling(sentences(turn.previous))):
                 yield self.draft(outcome, f"This was approved: {done}", "pattern", "medium")
 
@@ -105,7 +106,8 @@ def _problem(outcome: Outcome, lesson: str) -> str:
     others = [
         text for text in sentences(outcome.quote) if not any(wording(text) in s or s in wording(text) for s in stated)
     ]
-    return clip(tidy(_most_telling(others)), MAX_PROBLEM) or _deed(outcome, lesson)
+    faults = [text for text in others if set(terms(text)) & _FAULT and set(terms(text)) - _VERDICT]
+    return clip(tidy(_most_telling(faults) or next(iter(faults), "")), MAX_PROBLEM) or _deed(outcome, lesson)
 
 
 def _deed(outcome: Outcome, lesson: str) -> str:
@@ -114,6 +116,10 @@ def _deed(outcome: Outcome, lesson: str) -> str:
     best = max(sentences(outcome.delta or ""), key=lambda text: len(subject & set(terms(text))), default="")
     if subject & set(terms(best)):
         return clip(best if outcome.source == "log" else f"The agent had reported: {best}", MAX_PROBLEM)
+    return _place(outcome)
+
+
+def _place(outcome: Outcome) -> str:
     names = ", ".join(dict.fromkeys(name.replace("\\", "/").rpartition("/")[2] for name in outcome.files[-3:]))
     return clip(f"After a change to {names}", MAX_PROBLEM) if names else ""
 

@@ -42,6 +42,12 @@ def renewed(old: Proposal, new: Proposal) -> Proposal:
     """A proposal made again. A decision stands; an expired one returns only if it has come up since."""
     outcomes = tuple(dict.fromkeys(old.outcomes + new.outcomes))
     if old.kind == "learning" and old.learning and new.learning:
+        # An agent's words never join the user's: `auto` might save them, and they would count as confirming.
+        by_agent = (old.learning.source == "agent", new.learning.source == "agent")
+        if by_agent == (False, True):
+            return old
+        if by_agent == (True, False) and old.status in ("pending", "expired"):
+            return replace(new, id=old.id)
         learning = merged(old.learning, new.learning)
         fresh = learning.seen != old.learning.seen
         latest = max(last_raised(old), last_raised(new)) if fresh else old.latest
@@ -72,18 +78,29 @@ def folded_in(
     touched: dict[str, Proposal] = {}
     for new in offers:
         if (key := new.id if new.id in known else proposed.first(new.title)) is None:
-            new = _beside(new, saved)
-            key = new.id
-            proposed.add(new.title, key)
-        known[key] = touched[key] = renewed(known[key], new) if key in known else new
+            first = _beside(new, saved)
+            proposed.add(first.title, key := first.id)
+        both = renewed(known[key], new) if key in known else first
+        if (
+            both.status in ("accepted", "covered")
+            and both.count > known.get(key, both).count
+            and not saved.first(both.title)
+        ):
+            both = _against(both, saved)  # The user may be changing their mind back.
+        known[key] = touched[key] = both
     return list(touched.values())
 
 
 def _beside(new: Proposal, saved: Lookalikes[Learning]) -> Proposal:
     if new.learning and (same := saved.first(new.title)):
-        return replace(offer(replace(same, seen=new.learning.seen), outcomes=new.outcomes), status="covered")
-    opposite = saved.first(new.title, "opposite")
-    return replace(new, replaces=opposite.id) if opposite else new
+        seen = () if new.learning.source == "agent" else new.learning.seen
+        return replace(offer(replace(same, seen=seen), outcomes=new.outcomes), status="covered")
+    return _against(new, saved)
+
+
+def _against(proposal: Proposal, saved: Lookalikes[Learning]) -> Proposal:
+    opposite = saved.first(proposal.title, "opposite")
+    return replace(proposal, status="pending", replaces=opposite.id) if opposite else proposal
 
 
 def last_word(offers: Sequence[Proposal], embedder: "Embedder | None") -> list[Proposal]:

@@ -17,7 +17,8 @@ _STANDARD = {*_LIMITS, "license", "metadata", "allowed-tools"}
 # An agent that finds the steps in the description follows those, and never opens the skill.
 _STEPS = re.compile(
     r"\b(?:this skill|step \d|first\b[^.]{0,200}\bthen|and then|, then)\b|(?:^|\s)1[.)]\s|→|->"
-    r"|(?:[;:–—]| -|\band) (?:it )?(?:runs|writes|creates|generates|dispatches|provides|guides|walks|performs|ensures)\b",
+    r"|(?:[;:–—]| -|\band) (?:it )?(?:runs|writes|creates|generates|dispatches"
+    r"|provides|guides|walks|performs|ensures)\b",
     re.I,
 )
 _TRIGGER = re.compile(r"(?:also |do not |don't |not |never )?(?:use|trigger|appl|when|if|for|symptom|keyword)", re.I)

@@ -27,8 +27,8 @@ _SETTINGS = {"confidencethreshold": "learnings.confidence", "maxlearningspersess
 # A repository may come from a stranger, so its files never switch on saving, committing or pushing.
 _SWITCHES = {
     "autoreflect": "autoReflect was on; `reflectord auto on` does that here",
-    "gitcommit": "gitCommit was on; turn on committing under [git] in your own settings",
-    "gitpush": "gitPush was on; turn on pushing under [git] in your own settings",
+    "gitcommit": "gitCommit was on; `git.commit` in your own settings does that here",
+    "gitpush": "gitPush was on; `git.push` in your own settings does that here",
     "model": "the model is chosen under [llm] in your own settings",
 }
 
