@@ -13,7 +13,7 @@ def session(project):
         day(3),
         "ship Bluebird",
         "Ran npm install.",
-        "never use npm for BLUEBIRD, use pnpm",
+        "no, use pnpm not npm. this is BLUEBIRD",
         "Ok.",
         "go on",
     )
