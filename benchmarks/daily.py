@@ -99,7 +99,7 @@ def extremes(box: Scratch, megabytes: int) -> None:
     root = box.project()
     (path,) = write_history(box.home, [root], megabytes, conversations=1)
     print(f"one file of {path.stat().st_size / 1e6:,.0f} MB: {box.measure(*DAILY, cwd=root)}")
-    for length in (30, 100):
+    for length in (24, 100):  # Just within the limit, and far over it.
         with path.open("ab") as file:
             file.write(b'{"type":"user","message":{"content":"')
             file.writelines(b"x " * 500_000 for _ in range(length))
