@@ -27,7 +27,9 @@ def test_links_commands_flags_and_settings_exist(page):
     links = re.findall(r"\]\((?!https?:)([^)#]+)", text)
     assert [link for link in links if not (page.parent / link).exists()] == []
     named = re.findall(rf"`((?:{'|'.join(Settings.model_fields)})\.[a-z_]+)[` ]", text)
-    assert {name for name in named if not name.endswith((".md", ".jsonl", ".toml", ".json"))} <= dict(walk()).keys()
+    assert {name for name in named if not name.endswith((".md", ".jsonl", ".toml", ".json", ".py"))} <= dict(
+        walk()
+    ).keys()
     for line in re.findall(r"(?:`|^(?:\$ )?)reflectord ([a-z][^`\n#|)]*)(?=`| +#| *\|)", text, re.MULTILINE):
         command, words = typer.main.get_command(app), shlex.split(line.rstrip("\\"))
         while words and hasattr(command, "commands") and not words[0].startswith("-"):

@@ -7,9 +7,8 @@ from reflectord.jobs.run import Run
 from reflectord.jobs.setup import create_files
 from reflectord.logs import logger
 from reflectord.records.receipts import Receipt
+from reflectord.settings.schedule import JOBS
 from reflectord.store import principles
-
-JOBS = ("daily", "weekly", "retro")
 
 
 def run_jobs(run: Run, names: Collection[str]) -> list[Receipt]:

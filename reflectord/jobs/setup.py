@@ -16,7 +16,8 @@ _CONFIG = """\
 
 def create_files(workspace: Workspace) -> list[Path]:
     """Create what is missing of the workspace, and return that. What exists is never changed."""
-    workspace.outcomes.restore()
+    for log in (workspace.outcomes, workspace.themes, workspace.proposals, workspace.activity):
+        log.restore()
     wanted = {workspace.path("outcomes.jsonl"): ""}
     if not workspace.held:
         wanted |= {

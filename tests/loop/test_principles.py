@@ -224,3 +224,13 @@ def test_check_gives_a_reason_at_each_gate(adopted):
     verdict = adopted.json("principles", "check", "Use npm, not pnpm.")
     assert (verdict["tension"]["passed"], verdict["uniqueness"]["relation"]) == (True, "opposite")
     assert "✗ specificity" in adopted.run("principles", "check", "Be accurate.").stdout
+
+
+def test_a_principle_that_git_clean_took_can_be_accepted_again(adopted):
+    before = statements(adopted)
+    adopted.git("clean", "-fdx")
+    weekly(adopted.root, day(13))
+    (theme,) = adopted.json("themes")
+    assert (statements(adopted), "missing from PRINCIPLES.md" in theme["waits"]) == ([], True)
+    adopted.run("themes", "accept", theme["id"])
+    assert statements(adopted) == before

@@ -7,9 +7,10 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 from reflectord.errors import ReflectordError
-from reflectord.jobs.catalogue import JOBS, run_jobs
+from reflectord.jobs.catalogue import run_jobs
 from reflectord.jobs.demo import sample
 from reflectord.jobs.run import Progress, Run, settings_for
+from reflectord.settings.schedule import JOBS
 from reflectord.store.workspace import Workspace
 
 # What a download of the embedding model, and git, need. Anything else could lead to the user's agents, keys or state.
