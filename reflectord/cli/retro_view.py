@@ -25,12 +25,12 @@ def show(document: Document) -> None:
 
 
 def _draw(block: Block) -> None:
+    if isinstance(block, Items | Table) and block.title:
+        say((_flat(block.title), "bold"), indent=2)
     match block:
         case Paragraph():
             say(*_parts(block.line), indent=2)
         case Items():
-            if block.title:
-                say((_flat(block.title), "bold"), indent=2)
             for line in block.lines:
                 _item(line)
         case Chart():

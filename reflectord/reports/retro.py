@@ -118,7 +118,12 @@ def _people(retro: Retro, brief: bool) -> Iterator[Block]:
          ", ".join(f"`{area}`" for area in each.areas[: 1 if brief else 2])]
         for each in shown
     ]  # fmt: skip
-    yield Table(["Author", "Commits", "Authored", "Tests", "Mostly in"], "lrrrl", rows if others else [])
+    yield Table(
+        ["Author", "Commits", "Authored", "Tests", "Mostly in"],
+        "lrrrl",
+        rows if others else [],
+        "Everyone" if you else "",
+    )
     helpers = [person.name for person in retro.people if not person.commits]
     for lead, names in (
         ("Also:", [person.name for person in authors[len(shown) :]]),

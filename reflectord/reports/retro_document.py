@@ -41,6 +41,7 @@ class Table:
     headings: list[str]
     align: str  # `l` or `r` for each column. An `r` column holds figures, and nobody's text.
     rows: list[list[str]]
+    title: str = ""
 
 
 @dataclass(frozen=True)
