@@ -12,7 +12,8 @@ from reflectord.records.themes import Draft, Evidence
 from reflectord.refine.attach import Bearing, bearing
 from reflectord.refine.drafting import draft
 from reflectord.refine.material import Group, Material
-from reflectord.refine.remarks import Remark, evidence_ids, remarks_of
+from reflectord.refine.remarks import Remark, remarks_of
+from reflectord.refine.said import withdrawn
 from reflectord.refine.sides import split_by_mind
 from reflectord.refine.similarity import Space
 from reflectord.refine.support import Index, nominate
@@ -27,7 +28,7 @@ def find_groups(material: Material, embedder: Embedder | None) -> list[Group]:
     remarks = remarks_of(material)
     index, space = Index(remarks), Space(remarks, embedder)
     groups = list(_discover(index, space, embedder))
-    usable = evidence_ids(material)
+    usable = {outcome.id for outcome in material.outcomes} - withdrawn(material)
     for principle in material.principles:
         kept = [item for theme in material.themes if theme.principle == principle.id for item in theme.evidence]
         found = bearing(principle, index, space, embedder)
@@ -38,8 +39,9 @@ def find_groups(material: Material, embedder: Embedder | None) -> list[Group]:
 def _discover(index: Index, space: Space, embedder: Embedder | None) -> Iterator[Group]:
     for nominee in nominate(index, space):
         earlier: Lesson | None = None
-        for side in split_by_mind(nominee.members):
-            if lesson := verify(side, space, embedder, turned=earlier is not None):
+        sides = split_by_mind(nominee.members)
+        for side in sides:
+            if lesson := verify(side, space, embedder, turned=len(sides) > 1):
                 opposes = frozenset(remark.id for remark in earlier.members) if earlier else frozenset()
                 yield Group(lesson.draft, _evidence(lesson.members), lesson.kind, lesson.loose, opposes=opposes)
             earlier = lesson

@@ -1,4 +1,4 @@
-"""Cutting outcomes and turns into remarks: the stretches of a person's words that can each teach one lesson."""
+"""Cutting what was said into remarks: the stretches of a person's words that can each teach one lesson."""
 
 import re
 import sys
@@ -6,17 +6,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from reflectord.records.outcomes import CORRECTIVE, Outcome, outcome_id
+from reflectord.records.outcomes import CORRECTIVE
 from reflectord.records.themes import Evidence
-from reflectord.records.turns import Turn
 from reflectord.refine.material import Material
-from reflectord.refine.phrasing import LONGEST, Force, Phrasing, clauses, phrase
-from reflectord.refine.vocabulary import content
-from reflectord.text.sentences import fingerprint, sentences
+from reflectord.refine.phrasing import Phrasing, clauses, phrase
+from reflectord.refine.said import Said, everything_said
+from reflectord.refine.tidying import LONGEST, Force, trim
+from reflectord.refine.vocabulary import base_verb, content, removed, telling
 from reflectord.text.words import clip
 
-_SHORT = 200  # Characters. A reply this short is about one thing, and so is an agent's message.
-_MOST_REMARKS = 12  # Of one turn; the most forceful are kept.
+_MOST_REMARKS = 12  # Of one turn; those that insist are kept first.
 _RULE_FILE = re.compile(r"@(?:[\w./-]{0,80}/)?([\w-]{3,60})\.mdc\b")
 _REFERS_BACK = re.compile(r"\b(?:it|them|those|that|instead)\b", re.I)
 _ENQUIRY = re.compile(r"\b(?:why|what|how|which|any ideas?|explain|(?:talk|walk) me through)\b", re.I)
@@ -37,12 +36,14 @@ class Remark:
     context_terms: tuple[str, ...] = ()  # Those that the remark does not repeat.
     echoed: tuple[str, ...] = ()  # Those that it does.
     insists: bool = False  # It objects, reminds or checks. A plain request may be wanted only this once.
+    rules: bool = False  # Its own grammar does so, whatever the rest of the turn says.
     reacts: bool = False  # It is a whole short reply to the agent's work, so all of it is about one thing.
     rides: bool = False  # It was added to a request for something else.
-    praise: bool = False
-    cites: bool = False  # It only names a rule file.
     opens: bool = False  # It is the first request of a conversation.
+    cites: bool = False  # It only names a rule file.
     beside_question: bool = False  # The same turn asks for an answer.
+    praise: bool = False
+    logged: bool = False
 
     @property
     def words(self) -> tuple[str, ...]:
@@ -63,46 +64,10 @@ class Remark:
         return Evidence(id=self.id, timestamp=self.timestamp, session=self.session, quote=self.text)
 
 
-@dataclass(frozen=True)
-class _Said:
-    """A turn and its outcome, either of which may be absent."""
-
-    id: str
-    timestamp: datetime
-    session: str
-    sentences: list[str]
-    previous: str
-    quality: str
-    rules: tuple[str, ...]
-    fingerprint: str
-    logged: bool = False
-
-    @property
-    def short(self) -> bool:
-        return self.logged or sum(map(len, self.sentences)) <= _SHORT
-
-    @property
-    def context(self) -> str:
-        """A long message covers many things, and a reply to a question is an answer."""
-        asked = self.previous.endswith(("?", "？")) and self.quality not in CORRECTIVE
-        return self.previous if self.short and len(self.previous) <= _SHORT and not asked else ""
-
-
 def remarks_of(material: Material) -> list[Remark]:
-    """Oldest first. Recognising a turn beside a theme does not change its remarks, so a second run finds the same."""
-    remarks = [remark for said in _everything_said(material) for remark in _remarks(said)]
+    """Oldest first."""
+    remarks = [remark for said in everything_said(material) for remark in _remarks(said)]
     return sorted(remarks, key=lambda remark: (remark.timestamp, remark.id))
-
-
-def is_evidence(outcome: Outcome) -> bool:
-    """Silence is never negative, and a person who relabels a turn `unknown` says that it was misread."""
-    return outcome.quality != "silence" and not (outcome.quality == "unknown" and outcome.via == "user")
-
-
-def evidence_ids(material: Material) -> set[str]:
-    """The outcomes and turns that may still be cited."""
-    ids = {outcome_id(turn.key) for turn in material.turns} | {outcome.id for outcome in material.outcomes}
-    return ids - {outcome.id for outcome in material.outcomes if not is_evidence(outcome)}
 
 
 def as_remark(rule: str) -> Remark:
@@ -110,100 +75,64 @@ def as_remark(rule: str) -> Remark:
     return Remark("", datetime.min.replace(tzinfo=UTC), "", "", rule, _terms(rule), (rule,), insists=True)
 
 
-def _everything_said(material: Material) -> Iterator[_Said]:
-    turns = {outcome_id(turn.key): turn for turn in material.turns}
-    for outcome in material.outcomes:
-        turn = turns.pop(outcome.id, None)
-        if is_evidence(outcome):
-            yield _from_turn(outcome.id, turn, outcome) if turn else _from_outcome(outcome)
-    for key, turn in turns.items():
-        yield _from_turn(key, turn, None)
-
-
-def _reading(outcome: Outcome | None) -> tuple[str, tuple[str, ...]]:
-    return (outcome.quality, outcome.rules) if outcome and outcome.via != "theme" else ("", ())
-
-
-def _from_turn(key: str, turn: Turn, outcome: Outcome | None) -> _Said:
-    said, previous = sentences(turn.text), turn.previous.strip()
-    return _Said(key, turn.timestamp, turn.session, said, previous, *_reading(outcome), fingerprint(turn.text))
-
-
-def _from_outcome(outcome: Outcome) -> _Said:
-    logged, previous = outcome.source != "transcript", outcome.delta or ""
-    if logged:
-        words = outcome.lesson or outcome.quote or previous
-        said, previous = [words] if words else [], previous if previous != words else ""
-    else:
-        said = sentences(outcome.quote)
-        said += [rule for rule in (*outcome.rules, outcome.lesson) if rule and rule not in outcome.quote]
-    return _Said(
-        outcome.id, outcome.timestamp, outcome.session, said, previous, *_reading(outcome), outcome.fingerprint, logged
-    )
-
-
-def _remarks(said: _Said) -> list[Remark]:
+def _remarks(said: Said) -> list[Remark]:
     cited = dict.fromkeys(name for sentence in said.sentences for name in _RULE_FILE.findall(sentence))
-    remarks = [_remark(said, f"@{name}.mdc", _terms(name), insists=True, cites=True) for name in cited]
-    objects = said.quality in CORRECTIVE and (said.logged or bool(said.context) or not _reports_breakage(said))
-    whole = said.short and bool(said.logged or said.context or (objects and said.previous))
+    remarks = [_remark(said, f"@{name}.mdc", _terms(name), insists=True, rules=True, cites=True) for name in cited]
+    # "It still fails" objects to a result, and says nothing about the way to work.
+    objects = said.quality in CORRECTIVE and bool(said.context or not any(map(_BREAKAGE.search, said.sentences)))
+    if said.logged or said.context or (objects and said.short and said.previous):
+        remarks += _reaction(said, objects)
+    else:
+        remarks += _requests(said)
+    return sorted((remark for remark in remarks if remark.terms), key=lambda remark: not remark.insists)[:_MOST_REMARKS]
+
+
+def _reaction(said: Said, objects: bool) -> Iterator[Remark]:
+    parts = [clause for sentence in said.sentences for clause in clauses(sentence)]
+    text, read = " ".join(said.sentences), [phrase(part) for part in parts]
+    force = max((one.force for one in read), default=Force.QUESTION)
+    rules = force >= Force.CHECK or (said.logged and said.quality != "unknown")
+    undoes = any(removed(one.instruction) & telling(said.context) for one in read)
+    insists = rules or objects or undoes or bool(said.rules or _AGAIN.search(text))
+    if text and (insists or force > Force.QUESTION):
+        terms, instructions = _terms(_RULE_FILE.sub("", text)), _instructions(read) or _as_lesson(said, text)
+        praise = _praises(said, read)
+        yield _remark(said, text, terms, instructions, insists=insists, rules=rules, reacts=True, praise=praise)
+
+
+def _requests(said: Said) -> Iterator[Remark]:
     asked, questions = False, any(map(_ENQUIRY.search, said.sentences))
-    for parts in [_parts(said.sentences)] if whole else _passages(said):
-        text, read = _joined(parts), [phrase(part) for part in parts]
-        force = max((_force(part, said, whole) for part in parts), default=Force.QUESTION)
-        insists = force >= Force.CHECK or (
-            whole and (objects or said.logged or bool(said.rules) or bool(_AGAIN.search(text)))
-        )
-        praise = said.quality == "praise" and (said.logged or force == Force.REMARK or any(one.praises for one in read))
-        wanted = " ".join(one.instruction for one in read)
-        terms = _terms(_RULE_FILE.sub("", text if whole or not wanted.strip() else wanted))
-        if terms and (insists or force == Force.REQUEST or (force == Force.REMARK and (whole or praise))):
-            marks = {"insists": insists, "reacts": whole, "praise": praise, "beside_question": questions and not whole}
-            remarks.append(
-                _remark(
-                    said, text, terms, read, rides=asked, opens=not (asked or said.previous or said.logged), **marks
-                )
-            )
+    for parts in _passages(said):
+        text, read = ", ".join(parts), [phrase(part) for part in parts]
+        force, instructions = max(_force(part, said) for part in parts), _instructions(read)
+        terms, praise = _terms(_RULE_FILE.sub("", " ".join(instructions) or text)), _praises(said, read)
+        if force >= Force.REQUEST or (praise and force == Force.REMARK):
+            marks = {"rides": asked, "opens": not (asked or said.previous), "beside_question": questions}
+            rules = force >= Force.CHECK
+            yield _remark(said, text, terms, instructions, insists=rules, rules=rules, praise=praise, **marks)
         asked |= force == Force.REQUEST and bool(terms)
-    return sorted(remarks, key=lambda remark: not remark.insists)[:_MOST_REMARKS]
 
 
-def _remark(said: _Said, text: str, terms: tuple[str, ...], read: Sequence[Phrasing] = (), **marks: bool) -> Remark:
+def _remark(said: Said, text: str, terms: tuple[str, ...], instructions: tuple[str, ...] = (), **marks: bool) -> Remark:
     context = said.context if marks.get("reacts") else ""
     done = _terms(context)
     return Remark(
         id=said.id,
         timestamp=said.timestamp,
         session=said.session,
-        occasion=said.fingerprint or (f"{said.session} {said.timestamp:%F}" if said.session else said.id),
+        occasion=said.occasion,
         text=clip(text, LONGEST),
         terms=terms,
-        instructions=tuple(one.instruction for one in read if one.instruction),
+        instructions=instructions,
         context=context,
         context_terms=tuple(term for term in done if term not in terms),
         echoed=tuple(term for term in done if term in terms),
+        logged=said.logged,
         **marks,
     )
 
 
-def _force(clause: str, said: _Said, whole: bool) -> Force:
-    """In a long request, "should" and "only" mostly describe the thing to be built, so the daily review must agree."""
-    read = phrase(clause)
-    if read.force >= Force.CHECK and not (read.outright or whole or any(clause in rule for rule in said.rules)):
-        return Force.REQUEST if read.instruction else Force.REMARK
-    return read.force
-
-
-def _reports_breakage(said: _Said) -> bool:
-    """ "It still fails" objects to a result, and says nothing about the way to work."""
-    return any(map(_BREAKAGE.search, said.sentences))
-
-
-def _parts(said: Sequence[str]) -> list[str]:
-    return [clause for sentence in said for clause in clauses(sentence)]
-
-
-def _passages(said: _Said) -> Iterator[list[str]]:
+def _passages(said: Said) -> Iterator[list[str]]:
     """Each sentence, cut before each further instruction that has an object of its own."""
     for sentence in said.sentences:
         held: list[str] = []
@@ -212,12 +141,35 @@ def _passages(said: _Said) -> Iterator[list[str]]:
                 yield held
                 held = []
             held.append(clause)
-        yield held
+        if held:
+            yield held
 
 
-def _joined(parts: Sequence[str]) -> str:
-    return " ".join([*(part if part[-1:] in ".!?。！？；" else f"{part}," for part in parts[:-1]), *parts[-1:]])
+def _force(clause: str, said: Said) -> Force:
+    """In a request, "should" and "only" mostly describe the thing to be built, so the daily review must agree."""
+    read = phrase(clause)
+    if read.force >= Force.CHECK and not (read.outright or any(clause in rule for rule in said.rules)):
+        return Force.REQUEST if read.instruction else Force.REMARK
+    return read.force
+
+
+def _praises(said: Said, read: Sequence[Phrasing]) -> bool:
+    only_remarks = all(one.force <= Force.REMARK for one in read)
+    return any(one.praises for one in read) or (said.quality == "praise" and (said.logged or only_remarks))
+
+
+def _instructions(read: Sequence[Phrasing]) -> tuple[str, ...]:
+    return tuple(one.instruction for one in read if one.instruction)
+
+
+def _as_lesson(said: Said, text: str) -> tuple[str, ...]:
+    """What was logged as a lesson is one, whatever its grammar. Logged praise of "asked first" teaches "ask first"."""
+    words = trim(clip(text, LONGEST))
+    first, _, rest = words.partition(" ")
+    if said.logged and said.quality == "praise" and rest and (verb := base_verb(first)):
+        return (f"{verb} {rest}",)
+    return (words,) if said.is_lesson and words else ()
 
 
 def _terms(text: str) -> tuple[str, ...]:
-    return tuple(map(sys.intern, dict.fromkeys(content(text))))
+    return tuple(map(sys.intern, dict.fromkeys(content(text[: 2 * LONGEST]))))

@@ -1,6 +1,5 @@
 """Which way each remark of a group points, and where the person changed their mind."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
@@ -9,7 +8,7 @@ import numpy as np
 
 from reflectord.refine.phrasing import clauses, phrase
 from reflectord.refine.remarks import Remark
-from reflectord.refine.vocabulary import EVERYDAY, content
+from reflectord.refine.vocabulary import EVERYDAY, content, removed
 from reflectord.text.relation import opposed
 from reflectord.text.sentences import sentences
 from reflectord.text.stance import stance
@@ -20,12 +19,6 @@ _WATCHED = 8  # So many of a group's commonest words are watched for a turn.
 _TURNED = 0.12  # The product of a word's mean sides before and after, if it has changed sides.
 _REVERSED = 0.5  # The same, if no other word went the opposite way.
 _NEAR = 8  # Remarks on each side of a turning point whose instructions are compared.
-# Asking for something to go is being against it.
-_REMOVAL = re.compile(
-    r"^(?:take (?P<taken>.{1,60}?) out\b|(?:remove|strip|drop|delete|undo|revert|ignore|forget|rip|swap) "
-    r"(?P<gone>.{1,80}?)(?= for | and | with |,|$))|\b(?:moving off|phasing|done with|dropped|left) (?P<left>\S+)",
-    re.I,
-)
 
 
 @lru_cache(maxsize=8192)
@@ -36,13 +29,14 @@ def stated(text: str) -> Sides:
         {term for part in phrases if part.role == role for term in content(part.text)}
         for role in ("wanted", "unwanted")
     )
-    removed = {term for found in _REMOVAL.finditer(text) for term in content(found[found.lastgroup or 0])}
-    return dict.fromkeys(sorted(wanted - unwanted), 1) | dict.fromkeys(sorted(unwanted - wanted | removed), -1)
+    return dict.fromkeys(sorted(wanted - unwanted), 1) | dict.fromkeys(sorted(unwanted - wanted | removed(text)), -1)
 
 
 @lru_cache(maxsize=1024)
 def leanings(remark: Remark) -> Sides:
     """What the agent had just done counts against, since it drew the remark. A passing mention counts a little for."""
+    if remark.cites:
+        return {}
     score: Counter[str] = Counter()
     for clause in (clause for sentence in sentences(remark.text) for clause in clauses(sentence)):
         said = phrase(clause)

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from reflectord.refine.phrasing import is_foreign
 from reflectord.refine.remarks import Remark
+from reflectord.refine.tidying import is_foreign
 from reflectord.refine.vocabulary import EVERYDAY
 from reflectord.text.embedding import DIMENSIONS, Embedder, Vectors
 

@@ -125,7 +125,9 @@ def _keys(term: str, holders: Sequence[Remark], index: Index) -> dict[Key, list[
 
 def _peel(key: Key, holders: Sequence[Remark], alike: Vectors) -> Nominee | None:
     """Drop the least alike until all that remain are alike enough."""
-    ids = np.array([remark.id for remark in holders])
+    # Remarks of one sitting are alike for other reasons, so they vouch for each other only if there is little else.
+    several = occasions(holders) > 2
+    ids = np.array([remark.occasion if several else remark.id for remark in holders])
     apart = (ids[:, None] != ids).astype(np.float32)
     alike = alike * apart
     mass = np.array([remark.weight**3 for remark in holders])

@@ -1,5 +1,7 @@
 """Closed word lists for reading and wording instructions. They hold grammar and everyday words, never a topic."""
 
+import re
+
 from reflectord.text.lexicon import lexicon
 from reflectord.text.words import STOP_WORDS, is_cjk, stem, terms
 
@@ -60,6 +62,11 @@ FOREIGN_WORDS = frozenset(
 _ACCENTS = str.maketrans("áàâãéèêíìîóòôõúùû", "aaaaeeeiiioooouuu")
 _FOREIGN_STEMS = frozenset(stem(word.translate(_ACCENTS)) for word in FOREIGN_WORDS)
 _CJK_PARTICLES = frozenset("的了吗呢吧啊是不在我你他她它这那有没也都就要用把被和与个一又再还请别以后都才很过么")
+_REMOVAL = re.compile(
+    r"^(?:take (?P<taken>.{1,60}?) out\b|(?:remove|strip|drop|delete|undo|revert|ignore|forget|rip|swap) "
+    r"(?P<gone>.{1,80}?)(?= for | and | with |,|$))|\b(?:moving off|phasing|done with|dropped|left) (?P<left>\S+)",
+    re.I,
+)
 
 
 def base_verb(word: str) -> str | None:
@@ -72,6 +79,16 @@ def content(text: str) -> list[str]:
     """The stems that say what a text is about, in any language."""
     same = lexicon().meanings
     return [same.get(term, term) for term in terms(_unaccented(text)) if not _is_grammar(term)]
+
+
+def telling(text: str) -> frozenset[str]:
+    """Those of them that are no everyday words."""
+    return frozenset(content(text)) - EVERYDAY
+
+
+def removed(text: str) -> frozenset[str]:
+    """What an instruction asks to have taken away, which is a way of being against it."""
+    return frozenset(term for found in _REMOVAL.finditer(text) for term in content(found[found.lastgroup or 0]))
 
 
 def _unaccented(text: str) -> str:
