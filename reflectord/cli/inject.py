@@ -30,6 +30,8 @@ def inject(
         raise InputError("--task is empty; say what the agent is about to do")
     with open_run(root, global_=global_) as run:
         answer = lessons_for(run, "inject", task, task_type, limit, threshold)
+    for problem in run.receipt.attention:
+        remark(problem)
     if as_json:
         print_json(answer)
     elif answer.snippet:

@@ -30,12 +30,15 @@ def delivered(workspace: Workspace) -> set[str]:
 
 def collect(run: Run) -> None:
     log, ledgers = run.workspace.activity, _ledgers(run.workspace)
-    finished = [ledger for ledger in ledgers if _finished(ledger, run.now)]
-    days = [_joined(log.get(day.id), day) for ledger in ledgers for day in _days(ledger, run.now)]
+    if not ledgers:
+        return
+    noted, forgotten = {ledger: list(_days(ledger, run.now)) for ledger in ledgers}, log.removed()
+    days = [_joined(log.get(day.id), day) for own in noted.values() for day in own]
     if days and (changed := log.save(days)):
         run.receipt.read["deliveries"] += len(changed)
-    for ledger in finished if not run.dry_run else ():
-        Path(ledger.path).unlink(missing_ok=True)
+    for ledger, own in noted.items() if not run.dry_run else ():
+        if _finished(ledger, run.now) or (own and all(day.id in forgotten for day in own)):
+            Path(ledger.path).unlink(missing_ok=True)
 
 
 def _ledgers(workspace: Workspace) -> list[Ledger]:

@@ -94,7 +94,7 @@ def _lesson(hit: Hit) -> Lesson:
     return Lesson(
         lesson_id=learning.shown_id,
         trigger=learning.trigger or learning.kind,
-        task=learning.context,
+        task=learning.task or learning.context,
         root_cause=learning.context if learning.trigger else "",
         lesson=learning.learning,
         score=hit.score,
@@ -124,6 +124,8 @@ def _best(run: Run, score: Scorer, limit: int, least: float) -> list[Hit]:
 
 def _ranked(run: Run, score: Scorer, limit: int, least: float) -> list[Hit]:
     found = [word_index(shelf) for shelf in shelves(run.workspace)]
+    for problem in (problem for lookup in found for problem in lookup.get("problems", ())):
+        run.receipt.alert(f"skipped {problem}")
     confidences = [lookup.get("confidences") for lookup in found]
     order = [
         (-round(value, 3), confidences[which][number], which, number)

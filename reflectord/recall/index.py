@@ -49,7 +49,8 @@ def word_entries(learnings: Sequence[Learning]) -> dict[str, object]:
 def meaning(learning: Learning) -> str:
     """What the embedding model reads."""
     labels = ", ".join((*learning.apply_when.keywords, *learning.apply_when.task_types))
-    return f"{learning.context}. {learning.learning} {learning.action} {labels}".strip(". ")[:_INDEXED_CHARACTERS]
+    text = f"{learning.task}. {learning.context}. {learning.learning} {learning.action} {labels}"
+    return text.strip(". ")[:_INDEXED_CHARACTERS]
 
 
 def _weights(learning: Learning) -> dict[str, float]:
@@ -60,7 +61,7 @@ def _weights(learning: Learning) -> dict[str, float]:
         (" ".join((*learning.apply_when.task_types, learning.skill or "")), 0.5),
         (learning.learning, 0.7 if learning.context else 0.9),
         (" ".join(learning.apply_when.keywords), 0.8),
-        (learning.context, 1.0),
+        (f"{learning.task} {learning.context}", 1.0),
     ):
         weights |= dict.fromkeys(terms(text[:_INDEXED_CHARACTERS]), weight)
     return weights

@@ -197,6 +197,18 @@ def test_deliveries_join_the_activity_once_and_without_text(shop):
     assert "stripe" not in "".join(path.read_text() for path in (run.workspace.data / "deliveries").iterdir())
 
 
+def test_notes_of_deliveries_go_once_old_or_forgotten(shop):
+    for name in ("old", "forgotten", "recent"):
+        given(shop.root, session_id=name)
+    with opened(shop.root) as run:
+        folder = run.workspace.data / "deliveries"
+        os.utime(folder / places.file_name("old"), (0, 0))
+        run.workspace.activity.remove([day_id("forgotten", run.now)])
+        recall.collect_deliveries(run)
+    assert {day.session for day in run.workspace.activity.all()} == {"old", "recent"}
+    assert [path.name for path in folder.iterdir()] == [places.file_name("recent")]
+
+
 def test_the_end_of_a_conversation_starts_reflection_only_with_auto_on(shop, monkeypatch):
     path = transcripts.converse(
         shop.root, datetime.now(UTC) - timedelta(hours=1), "add zod", "Ran npm.", "no, always use yarn"

@@ -98,6 +98,14 @@ def test_vectors_follow_the_learnings(run):
     assert ids(recall.relevant(run, "avatars taken with a mobile camera show up rotated")) == ["photo"]
 
 
+def test_a_captured_lesson_is_found_by_the_task_that_it_came_from(run):
+    captured = learning("c", "off by one", "Count from zero", task="paginate the invoices", trigger="debug-fix")
+    run.workspace.learnings.add([captured])
+    answer = recall.lessons_for(run, "inject", "paginate old invoices")
+    assert (answer.lessons[0].task, answer.lessons[0].root_cause) == ("paginate the invoices", "off by one")
+    assert "- [debug-fix] Count from zero (root cause: off by one)" in answer.snippet
+
+
 def test_a_task_type_and_a_threshold_let_a_weak_match_through(run):
     task = "why does the cookie vanish for some visitors"
     assert recall.relevant(run, task) == []
