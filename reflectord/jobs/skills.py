@@ -20,8 +20,6 @@ from reflectord.records.learnings import RANK, Learning
 from reflectord.store import files
 from reflectord.store.workspace import Workspace
 
-MAX_LEARNINGS = 30  # What fits, with its scenarios, under the format's limit on lines.
-
 
 @dataclass(frozen=True)
 class Written:
@@ -64,7 +62,7 @@ def write_skill(
         raise InputError(f"--type: {type_!r} is not one of {', '.join(skills.TYPES)}")
     if not learnings:
         raise InputError(f"no learning is about {name}; name some with --from ID,ID")
-    chosen = sorted(learnings, key=lambda item: (-RANK[item.confidence], -len(item.seen)))[:MAX_LEARNINGS]
+    chosen = sorted(learnings, key=lambda item: (-RANK[item.confidence], -len(item.seen)))[: skills.MAX_LEARNINGS]
     type_ = type_ or skills.fitting_type(chosen)
     text = _text(name, type_, clean(description or skills.description(name, chosen)), chosen)
     if errors := [one.message for one in skills.check(text, name) if one.level == "error"]:

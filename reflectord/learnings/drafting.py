@@ -71,9 +71,12 @@ class Drafter:
                 continue
             if stated := [item for item in self.rules(outcome) if _substance(item.learning) or outcome.rules]:
                 yield from stated
-            elif outcome.quality in CORRECTIVE and (problem := _most_telling(sentences(turn.text))):
+            elif outcome.quality in CORRECTIVE and (problem := _complaint(sentences(turn.text))):
                 fix = _fix(turns[index + 1 :], outcomes)
-                yield self.draft(outcome, problem, "pitfall", "high", context=_place(outcome), action=fix)
+                unanswered = problem.endswith(("?", "？")) and not fix
+                yield self.draft(
+                    outcome, problem, "pitfall", "low" if unanswered else "high", context=_place(outcome), action=fix
+                )
             elif outcome.quality == "praise" and (done := _most_telling(sentences(turn.previous))):
                 yield self.draft(outcome, f"This was approved: {done}", "pattern", "medium")
 
@@ -98,11 +101,17 @@ def _most_telling(candidates: Sequence[str]) -> str:
     return max((text for text in candidates if _substance(text)), key=_substance, default="")
 
 
+def _complaint(said: Sequence[str]) -> str:
+    """The first sentence that names a fault, else the first that says anything: people lead with the problem."""
+    telling = [text for text in said if _substance(text)]
+    return next((text for text in telling if set(terms(text)) & _FAULT), next(iter(telling), ""))
+
+
 def _problem(outcome: Outcome, lesson: str) -> str:
     """What had gone wrong: in the person's words if they gave any, else what the agent had done."""
     if outcome.quality not in CORRECTIVE:
         return ""
-    stated = [wording(text) for text in (*outcome.rules, lesson)]
+    stated = [wording(text)[:60] for text in (*outcome.rules, lesson)]
     others = [
         text for text in sentences(outcome.quote) if not any(wording(text) in s or s in wording(text) for s in stated)
     ]

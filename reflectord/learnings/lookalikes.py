@@ -14,7 +14,7 @@ from reflectord.text.words import terms
 if TYPE_CHECKING:
     from reflectord.text.embedding import Embedder
 
-SHORTLIST = 40  # Past this many texts, only those that share the most words are compared closely.
+SHORTLIST = 25  # Past this many texts, only those that share the most words are compared closely.
 _SAME_SUBJECT = 0.5  # Between two sentences.
 _ON_SUBJECT = 0.35  # Between a sentence and a few words.
 

@@ -15,6 +15,7 @@ from reflectord.text.redact import redact
 
 MAX_FIELD = 10_000  # Characters.
 MAX_SIGHTINGS = 50
+_COLOUR = re.compile(r"\x1b\[[0-9;]{0,30}[A-Za-z]")
 _TEXT_FIELDS = ("learning", "context", "action", "task")
 
 
@@ -22,7 +23,7 @@ def clean(text: str, name: str = "the text") -> str:
     """Where a learning's words enter."""
     if len(text) > MAX_FIELD:
         raise InputError(f"{name} is longer than {MAX_FIELD:,} characters; a learning is a short note")
-    return redact(printable(text)).strip()
+    return redact(printable(_COLOUR.sub("", text))).strip()
 
 
 def wording(text: str) -> str:

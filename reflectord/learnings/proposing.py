@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from reflectord.learnings import routing
 from reflectord.learnings.lookalikes import Lookalikes
 from reflectord.learnings.notes import merged, sightings, slug
+from reflectord.learnings.skills import MAX_LEARNINGS
 from reflectord.records.base import make_id
 from reflectord.records.learnings import Learning
 from reflectord.records.proposals import Proposal
@@ -153,7 +154,7 @@ def skills(learnings: Sequence[Learning], installed: Sequence[str], now: datetim
             reason=f"came up on {len(days)} days over {span.days // 7} weeks; it could be a skill",
             count=len(days),
             learning=members[0],
-            members=tuple(item.id for item in members),
+            members=tuple(item.id for item in members[-MAX_LEARNINGS:]),
         )
 
 

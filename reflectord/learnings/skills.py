@@ -11,6 +11,7 @@ from reflectord.records.learnings import Learning
 
 TYPES = ("technique", "pattern", "reference")
 MAX_LINES = 500
+MAX_LEARNINGS = 30  # What fits, with its scenarios, under that.
 NAME = re.compile(r"(?=.{1,64}$)[^\W_]+(?:-[^\W_]+)*")
 _LIMITS = {"name": 64, "description": 1024, "compatibility": 500}
 _STANDARD = {*_LIMITS, "license", "metadata", "allowed-tools"}

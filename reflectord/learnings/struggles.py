@@ -10,10 +10,10 @@ from typing import Any
 import msgspec
 
 from reflectord.errors import InputError
+from reflectord.learnings.notes import MAX_FIELD, clean
 from reflectord.learnings.predecessors.found import folded, text_of
 from reflectord.llm.model import Model
 from reflectord.records.base import make_id
-from reflectord.text.redact import redact
 from reflectord.text.words import clip, terms
 
 _MOST = 6  # Attempts, failures, changes or risks that are read.
@@ -152,7 +152,7 @@ def worded(struggle: Struggle, model: Model) -> Struggle | None:
 
 def _fact(value: object, limit: int = 300) -> str:
     """Redacted before it is cut, so that no half of a secret stays."""
-    return clip(redact(text_of(value)[:20_000]), limit)
+    return clip(clean(text_of(value)[:MAX_FIELD]), limit)
 
 
 def _items(value: object) -> list[Any]:
@@ -180,7 +180,7 @@ def _files(report: dict[str, Any]) -> tuple[str, ...]:
 
 
 def _located(file: str, line: object, what: str) -> str:
-    place = "" if file in ("", "unknown") else f"{file}:{_fact(line, 12)}".rstrip(":")
+    place = "" if file in ("", "unknown") else f"{file}:{_fact(line, 12).removesuffix('.0')}".rstrip(":")
     return ": ".join(part for part in (place, what) if part)
 
 

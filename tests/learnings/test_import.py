@@ -118,3 +118,9 @@ def test_global_import_reads_the_home_folder_and_leaves_its_files(cli, home):
     cli("import", "--global")
     assert cli.texts("--global") == ["One queue a consumer"]
     assert (skill / "MEMORY.md").read_text() == text
+
+
+def test_text_pasted_from_a_page_or_a_terminal_is_read(cli, project):
+    project.write("CLAUDE.md", "##\xa0Skill\xa0Memories\n-\xa0Keep \x1b[32mfixtures\x1b[0m small,\n  and named\n")
+    cli("import")
+    assert cli.texts() == ["Keep fixtures small, and named"]

@@ -115,3 +115,9 @@ def test_the_rules_serve_when_the_model_does_not(cli, talk, scripted, replies):
     scripted(*replies)
     result = cli.json("reflect", "--yes", *NOW)
     assert (result["via"], len(result["recorded"])) == ("rules", 3)
+
+
+@pytest.mark.semantic
+def test_a_focus_need_not_share_a_word_with_the_learning(cli, talk):
+    recorded = cli.json("reflect", "javascript package manager", "--yes", *NOW)["recorded"]
+    assert [item["learning"] for item in recorded] == ["Don't use npm here, use pnpm."]

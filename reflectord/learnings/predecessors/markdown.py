@@ -21,7 +21,7 @@ def lines(text: str) -> list[Line]:
     found: list[Line] = []
     after_bullet = False
     for number, raw in _unfenced(text):
-        line = raw.strip()
+        line = raw.replace("\xa0", " ").strip()
         if heading := _HEADING.match(line):
             found.append(Line(number, heading[2].rstrip("# \t"), level=len(heading[1])))
         elif bullet := _BULLET.match(line):
