@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 SHORTLIST = 25  # Past this many texts, only those that share the most words are compared closely.
 _SAME_SUBJECT = 0.5  # Between two sentences.
-_ON_SUBJECT = 0.35  # Between a sentence and a few words.
+_ON_SUBJECT = 0.2  # Between a sentence and a few words.
 
 T = TypeVar("T")
 

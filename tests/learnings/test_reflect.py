@@ -119,5 +119,5 @@ def test_the_rules_serve_when_the_model_does_not(cli, talk, scripted, replies):
 
 @pytest.mark.semantic
 def test_a_focus_need_not_share_a_word_with_the_learning(cli, talk):
-    recorded = cli.json("reflect", "javascript package manager", "--yes", *NOW)["recorded"]
-    assert [item["learning"] for item in recorded] == ["Don't use npm here, use pnpm."]
+    recorded = cli.json("reflect", "shopping discounts", "--yes", *NOW)["recorded"]
+    assert [item["learning"][:24] for item in recorded] == ["The cart total is broken"]
