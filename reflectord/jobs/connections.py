@@ -9,7 +9,7 @@ from pathlib import Path
 from reflectord.errors import ReflectordError
 from reflectord.jobs.run import Run
 from reflectord.recall.channels import AGENTS, BLOCK, BLOCK_FILES, Agent
-from reflectord.recall.snippet import principle_line, within
+from reflectord.recall.snippet import inline, principle_line, within
 from reflectord.recall.wrapper import PRINCIPLES_HEADING, wrap
 from reflectord.records.principles import Principle
 from reflectord.store import blocks, document, files, registry
@@ -17,7 +17,6 @@ from reflectord.store.connections import load_connections
 from reflectord.store.principles import Principles
 from reflectord.store.workspace import Workspace
 from reflectord.text.redact import redact
-from reflectord.text.words import clip
 
 _IMPORT = re.compile(r"(?<!\S)@([\w./-]{1,200}\.md)\b")
 _NOT_FOLLOWED = re.compile(r"^```.*?(?:^```|\Z)|`[^`\n]*`", re.MULTILINE | re.DOTALL)
@@ -72,7 +71,7 @@ def block_body(workspace: Workspace, budget: int) -> str:
     """The project's principles only: the file is shared, and the global ones are one person's."""
     (stored := Principles(workspace)).refuse_conflict()
     principles = stored.active()
-    lines = [_inline(line) for line in within(budget, principles).values()]
+    lines = [_for_file(line) for line in within(budget, principles).values()]
     if len(lines) < len(principles):
         lines.append(f"({len(principles) - len(lines)} more did not fit here; they are in PRINCIPLES.md.)")
     note = "<!-- Copied from PRINCIPLES.md by reflectord. Make changes there. -->"
@@ -81,13 +80,10 @@ def block_body(workspace: Workspace, budget: int) -> str:
 
 def in_force(workspace: Workspace) -> list[tuple[Principle, bool]]:
     """The active principles, each with whether it is global. Jobs write in the main checkout, so it speaks for all."""
-    found: dict[str, tuple[Principle, bool]] = {}
-    everywhere = Workspace.global_()
-    for shelf in (Workspace(workspace.home), everywhere):
-        for principle in Principles(shelf).active():
-            if not any(_says(other) == _says(principle) for other, _ in found.values()):
-                found.setdefault(principle.id, (principle, shelf == everywhere))
-    return list(found.values())
+    own = Principles(Workspace(workspace.home)).active()
+    said = {key for principle in own for key in (principle.id, _says(principle))}
+    wider = [one for one in Principles(Workspace.global_()).active() if not said & {one.id, _says(one)}]
+    return [(principle, False) for principle in own] + [(principle, True) for principle in wider]
 
 
 def briefing(workspace: Workspace, agent: str, budget: int) -> Briefing:
@@ -102,7 +98,7 @@ def briefing(workspace: Workspace, agent: str, budget: int) -> Briefing:
     return Briefing(
         lines=lines,
         carried=[key for key, items in matches.items() if items],
-        withdrawn=list(dict.fromkeys(clip(item, 100) for item in outdated))[:10],
+        withdrawn=list(dict.fromkeys(inline(item, 100) for item in outdated))[:10],
         left_out=len(needed) - len(lines),
     )
 
@@ -162,7 +158,7 @@ def _letters(text: str) -> str:
     return "".join(filter(str.isalnum, text.casefold()))
 
 
-def _inline(line: str) -> str:
+def _for_file(line: str) -> str:
     """In an instruction file, `@path` would be an import and `<!--` would hide what follows."""
     return re.sub(r"(?<!\S)@", r"\\@", redact(line)).replace("<!--", r"\<!--")
 

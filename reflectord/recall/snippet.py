@@ -13,19 +13,19 @@ _OUR_TAG = re.compile(r"<(?= ?/? ?reflectord-context)", re.IGNORECASE)
 
 def learning_line(learning: Learning) -> str:
     """In the shape of hermes's snippet."""
-    line = f"- [{_part(learning.trigger or learning.kind, 40)}] {_part(learning.learning, 600)}"
+    line = f"- [{inline(learning.trigger or learning.kind, 40)}] {inline(learning.learning, 600)}"
     if learning.action and learning.action not in learning.learning:
-        line += f"{'' if line.endswith(('.', '!', '?', '。', '…')) else '.'} Action: {_part(learning.action, 400)}"
+        line += f"{'' if line.endswith(('.', '!', '?', '。', '…')) else '.'} Action: {inline(learning.action, 400)}"
     if learning.context:
-        line += f" ({'root cause' if learning.trigger else 'context'}: {_part(learning.context, 300)})"
+        line += f" ({'root cause' if learning.trigger else 'context'}: {inline(learning.context, 300)})"
     return line
 
 
 def principle_line(principle: Principle, *, short: bool = False) -> str:
-    name, statement = _part(principle.name, 100), _part(principle.statement, 300 if short else 1500)
+    name, statement = inline(principle.name, 100), inline(principle.statement, 300 if short else 1500)
     repeats = statement.casefold().startswith(name.casefold().rstrip(".…"))
     line = f"- {statement if repeats else f'{name}: {statement}'}".removesuffix(": ")
-    return f"{line} In practice: {_part(principle.in_practice, 400)}" if principle.in_practice and not short else line
+    return f"{line} In practice: {inline(principle.in_practice, 400)}" if principle.in_practice and not short else line
 
 
 def within(budget: int, principles: Sequence[Principle]) -> dict[str, str]:
@@ -41,5 +41,6 @@ def within(budget: int, principles: Sequence[Principle]) -> dict[str, str]:
     return lines
 
 
-def _part(text: str, limit: int) -> str:
+def inline(text: str, limit: int) -> str:
+    """One short line that cannot close the element round it."""
     return _OUR_TAG.sub("&lt;", printable(clip(text, limit)))

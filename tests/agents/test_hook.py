@@ -111,6 +111,12 @@ def test_a_principle_that_an_import_brings_is_not_given_again(shop, agent, files
     assert ("pnpm" in started(shop.root, agent=agent)) == needed
 
 
+def test_twins_in_an_imported_file_are_both_still_in_force(shop):
+    shop.write("CLAUDE.md", "@PRINCIPLES.md")
+    shop.write("PRINCIPLES.md", f"{PRINCIPLES}\n## Twin\n\nUse pnpm, not npm.\n")
+    assert started(shop.root) == ""
+
+
 def test_a_hand_edit_is_served_at_once_and_overrules_an_inline_block(shop):
     shop.run("connect", "codex")
     assert started(shop.root, agent="codex") == ""
