@@ -4,12 +4,15 @@ from typing import Annotated
 
 import typer
 
+from reflectord.cli.engine import Engine, ask_for_engine, choose_engine, engine_offer
 from reflectord.cli.options import DryRun, Json, Root, commands, open_run
-from reflectord.cli.output import print_json, say, shown
-from reflectord.jobs.catalogue import JOBS
+from reflectord.cli.output import interactive, print_json, say, shown
+from reflectord.jobs.engines import what_is_sent
 from reflectord.jobs.imports import importable
+from reflectord.jobs.model import engine_name
 from reflectord.jobs.publish import publish
 from reflectord.jobs.setup import create_files, schedule_flags
+from reflectord.settings.schedule import JOBS
 from reflectord.store import registry
 from reflectord.store.settings_file import set_for_project
 
@@ -25,6 +28,7 @@ def init(
     weekly_time: Annotated[str | None, typer.Option(metavar="H:MM", help="Sunday's refinement; 03:00.")] = None,
     skip_cron: Annotated[bool, typer.Option("--skip-cron", help="Schedule nothing for this project.")] = False,
     share: Annotated[bool, typer.Option("--share", help="Let git track the logs that quote you, too.")] = False,
+    engine: Engine = None,
     root: Root = None,
     dry_run: DryRun = False,
     as_json: Json = False,
@@ -33,6 +37,11 @@ def init(
     flags = schedule_flags(timezone, {"daily": daily_time, "weekly": weekly_time})
     with open_run(root, dry_run=dry_run, flags=flags) as run, run.exclusive():
         workspace = run.workspace
+        asks = interactive() and not (engine or as_json or dry_run)
+        if engine:
+            choose_engine(run, engine)
+        elif asks:
+            ask_for_engine(run)
         created = create_files(workspace)
         if flags:
             set_for_project(workspace, flags)
@@ -41,6 +50,7 @@ def init(
         if not (dry_run or skip_cron or registry.find(workspace.home)):
             registry.register(workspace.home)
         publish(run)
+        offer = "" if asks or as_json else engine_offer(run)
     schedule = {job: getattr(run.settings.schedule, job) for job in JOBS}
     found = importable(workspace)
     if as_json:
@@ -51,6 +61,7 @@ def init(
                 "registered": not skip_cron,
                 "schedule": schedule | {"timezone": str(run.settings.schedule.zone)},
                 "importable": found,
+                "engine": engine_name(run.settings.llm),
             }
         )
         return
@@ -64,6 +75,9 @@ def init(
         say(f"{'Would register' if dry_run else 'Registered'} {workspace.home}, in {run.settings.schedule.zone} time:")
         for job, expression in schedule.items():
             say(f"{job:7} {expression}", indent=2)
+    say(what_is_sent(run.settings.llm))
+    if offer:
+        say(offer)
     if found:
         say(f"There is something to bring in ({'; '.join(found)}): run `reflectord import`.")
     say(

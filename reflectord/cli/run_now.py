@@ -5,13 +5,18 @@ from typing import Annotated
 
 import typer
 
+from reflectord.cli.engine import Engine, ask_for_engine, choose_engine, engine_offer
 from reflectord.cli.options import AsOf, DryRun, Json, NoLlm, Root, commands, moment, open_run
-from reflectord.cli.output import print_json, progress, remark, say, shown
+from reflectord.cli.output import interactive, print_json, progress, remark, say, shown
 from reflectord.errors import InputError
-from reflectord.jobs.catalogue import JOBS, run_jobs
+from reflectord.jobs.catalogue import run_jobs
+from reflectord.jobs.model import Unsent, collecting_unsent
 from reflectord.jobs.run import Run
 from reflectord.records.receipts import Receipt
+from reflectord.settings.schedule import JOBS
 from reflectord.store import registry
+from reflectord.text.plain import printable
+from reflectord.text.words import plural
 
 app = commands()
 
@@ -27,6 +32,7 @@ class Job(StrEnum):
 def run_now(
     job: Annotated[Job, typer.Argument(help="Which job; `weekly` first brings `daily` up to date.")] = Job.all,
     due: Annotated[bool, typer.Option("--due", help="Run only what the schedule owes, in every workspace.")] = False,
+    engine: Engine = None,
     no_llm: NoLlm = False,
     root: Root = None,
     as_of: AsOf = None,
@@ -34,24 +40,51 @@ def run_now(
     as_json: Json = False,
 ) -> None:
     """Review transcripts, refine principles and write the retro, creating the files if need be."""
-    if due:
-        if job is not Job.all or root:
-            raise InputError("--due lets the schedule choose the jobs and the workspaces; name neither")
-        receipts = _run_due(as_of, dry_run=dry_run, no_llm=no_llm)
-    else:
-        with open_run(root, as_of=as_of, dry_run=dry_run, no_llm=no_llm) as run:
-            first = not (run.workspace.data / "refined").exists()
-            receipts = run_jobs(run, JOBS if job is Job.all else [job.value])
-            if not as_json:
-                show_run(run, receipts)
-                if first and any(receipt.job == "weekly" and receipt.status == "ok" for receipt in receipts):
-                    _name_next_steps(run)
+    if engine and (due or no_llm):
+        raise InputError("--engine cannot go with --due or --no-llm")
+    if due and (job is not Job.all or root):
+        raise InputError("--due lets the schedule choose the jobs and the workspaces; name neither")
+    with collecting_unsent() as unsent:
+        if due:
+            receipts = _run_due(as_of, dry_run=dry_run, no_llm=no_llm)
+        else:
+            with open_run(root, as_of=as_of, dry_run=dry_run, no_llm=no_llm) as run:
+                receipts = _run_here(run, job, engine, quiet=as_json)
     if as_json:
-        print_json({"runs": receipts})
+        print_json({"runs": receipts} | ({"requests": unsent} if dry_run else {}))
+    elif unsent:
+        _show_unsent(unsent)
     failed = [receipt for receipt in receipts if receipt.status == "failed"]
     for receipt in failed:
         remark(f"reflectord: the {receipt.job} job failed in {receipt.workspace}: {receipt.reason}")
     raise typer.Exit(1 if failed else 0)
+
+
+def _run_here(run: Run, job: Job, engine: str | None, *, quiet: bool) -> list[Receipt]:
+    first = job in (Job.weekly, Job.all) and not (run.workspace.data / "refined").exists()
+    asks = first and interactive() and not (engine or quiet or run.dry_run)
+    if engine:
+        choose_engine(run, engine)
+    elif asks:
+        ask_for_engine(run)
+    receipts = run_jobs(run, JOBS if job is Job.all else [job.value])
+    if not quiet:
+        show_run(run, receipts)
+        if first and any(receipt.job == "weekly" and receipt.status == "ok" for receipt in receipts):
+            if not asks and (offer := engine_offer(run)):
+                say(f"\n{offer}")
+            _name_next_steps(run)
+    return receipts
+
+
+def _show_unsent(unsent: list[Unsent]) -> None:
+    for request in unsent:
+        print(f"\n{printable(str(request))}", end="")
+    say(
+        f"\nIn all {plural(len(unsent), 'request')}, about {sum(one.tokens for one in unsent):,} tokens; none was sent."
+    )
+    if {"daily", "weekly"} <= {request.prompt for request in unsent}:
+        say("The real weekly request would hold the model's reading of these turns, in place of the rules'.")
 
 
 def _run_due(as_of: str | None, *, dry_run: bool, no_llm: bool) -> list[Receipt]:
@@ -66,6 +99,9 @@ def show_run(run: Run, receipts: list[Receipt]) -> None:
         say((f"{receipt.job:7}", "bold"), "failed" if receipt.status == "failed" else receipt.account())
         for text in receipt.attention:
             say(("! ", "bold yellow"), text, indent=7)
+    if calls := sum(receipt.spend.calls for receipt in receipts):
+        tokens = sum(receipt.spend.input_tokens + receipt.spend.output_tokens for receipt in receipts)
+        say((f"{plural(calls, 'call')} to the model, {tokens:,} tokens", "dim"), indent=7)
     for note in dict.fromkeys(note for receipt in receipts for note in receipt.notes):
         say((note, "dim"), indent=7)
     if any(receipt.job == "weekly" and receipt.status == "ok" for receipt in receipts):

@@ -29,6 +29,10 @@ def daily(run: Run) -> None:
     _count_turns(run, table, turns)
     table.mark(workspace, [turn.key for turn in turns], "rules")  # Only now that the result is safe.
     run.receipt.changed["outcomes"] += len(added)
+    if run.model:
+        from reflectord.jobs.daily_by_model import review_turns
+
+        review_turns(run, run.model)
     notice_rules(run, workspace.outcomes.all(run.now))
     collect_deliveries(run)
     report_broken_lines(run, workspace.outcomes, workspace.activity, workspace.proposals)

@@ -22,6 +22,7 @@ from reflectord.records.themes import Theme
 from reflectord.store import document, files
 from reflectord.store.cursors import CursorTable
 from reflectord.store.receipts import ReceiptTable
+from reflectord.store.replies import ReplyTable
 from reflectord.store.turns import TurnTable
 from reflectord.store.vectors import VectorTable
 from reflectord.text.plain import unescape_markdown
@@ -168,5 +169,6 @@ def _clean_cache(run: Run, target: Target, keys: list[str]) -> None:
     CursorTable(run.cache).erase(run.workspace, target.is_in_line)
     ReceiptTable(run.cache).erase(target.is_in_record)
     VectorTable(run.cache).clear()  # They are kept by a hash of their text, so the right ones cannot be picked out.
+    ReplyTable(run.cache, run.workspace).clear()  # A reply may say the same in other words.
     TurnTable(run.cache).delete(run.workspace, keys)
     run.cache.scrub()

@@ -7,6 +7,7 @@ from reflectord.jobs.run import Run
 from reflectord.measure.verdict import DORMANT_AFTER
 from reflectord.records.effects import Effect
 from reflectord.records.principles import Edit, Principle
+from reflectord.refine.by_model_sharpen import sharpen_by_model
 from reflectord.refine.material import Material
 from reflectord.refine.sharpen import sharpen
 
@@ -31,8 +32,8 @@ def _rewording(run: Run, material: Material, principle: Principle, effect: Effec
     theme = next((theme for theme in material.themes if theme.principle == principle.id and theme.evidence), None)
     if theme is None or effect.start is None:
         return None
-    draft = sharpen(
-        principle, {item.id for item in theme.evidence if item.timestamp > effect.start}, material, run.embedder
-    )
+    since = [item for item in theme.evidence if item.timestamp > effect.start]
+    draft = sharpen_by_model(principle, since, material, run.model, run.embedder) if run.model else None
+    draft = draft or sharpen(principle, {item.id for item in since}, material, run.embedder)
     reason = f"it was not helping: {effect.summary}"
-    return draft and Edit(action="modify", principle=principle.id, draft=draft, theme=theme.id, reason=reason)
+    return Edit(action="modify", principle=principle.id, draft=draft, theme=theme.id, reason=reason) if draft else None

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from reflectord.jobs.approval import APPROVAL, ask, may_change
 from reflectord.jobs.daily import report_broken_lines
+from reflectord.jobs.daily_by_model import unread_turns
 from reflectord.jobs.learnings import suggest
 from reflectord.jobs.measure import note_subjects
 from reflectord.jobs.principles import apply_edits, notice_hand_edits
@@ -18,13 +19,16 @@ from reflectord.observe.outcomes import build_outcome
 from reflectord.observe.signals import Reading
 from reflectord.records.outcomes import outcome_id
 from reflectord.records.principles import Edit
+from reflectord.records.sorting import Sorting
 from reflectord.records.themes import Theme
+from reflectord.refine.by_model import Sorter
+from reflectord.refine.by_model_groups import Nominator, standing_groups
 from reflectord.refine.decide import Decision, decide
-from reflectord.refine.grouping import find_groups
 from reflectord.refine.material import Group, Material
 from reflectord.refine.upkeep import questions
 from reflectord.store.instructions import instruction_files
 from reflectord.store.principles import Principles
+from reflectord.store.sorting import read_sorting, saving_sorting
 from reflectord.store.turns import TurnTable
 
 # A little under seven days, so that last week's run does not count against this week's.
@@ -36,15 +40,19 @@ def weekly(run: Run) -> None:
     notice_hand_edits(run)
     material = gather(run)
     run.receipt.read["outcomes"] += len(material.outcomes)
-    groups = find_groups(material, run.embedder)
-    if _enact(run, material, groups):
+    sorter = Sorter(material, read_sorting(run.workspace))
+    if run.model:
+        sorter.sort(run.model, run.settings.llm.batch_tokens, run.progress)
+        run.receipt.skipped.update(+sorter.dropped)
+    nominator = Nominator(sorter.sorting, lambda: unread_turns(run), run.embedder)
+    if _enact(run, material, nominator.nominate(material, sorter.groups), sorter.sorting):
         # The themes' standing depends on the principles, so it is judged again beside the new ones.
         material = gather(run)
-        _enact(run, material, find_groups(material, run.embedder))
+        _enact(run, material, nominator.nominate(material, standing_groups(material)), sorter.sorting)
     note_subjects(run, material.turns)
     act_on_verdicts(run, gather(run))
     if not run.workspace.held:  # Another branch's PRINCIPLES.md says nothing about what is missing.
-        ask(run, questions(gather(run), run.embedder))
+        ask(run, [*sorter.merges, *questions(gather(run), run.embedder)])
     suggest(run)
     publish(run)
     report_broken_lines(run, run.workspace.themes, run.workspace.history, run.workspace.learnings)
@@ -73,13 +81,14 @@ def gather(run: Run) -> Material:
     )
 
 
-def _enact(run: Run, material: Material, groups: Sequence[Group]) -> bool:
+def _enact(run: Run, material: Material, groups: Sequence[Group], sorting: Sorting) -> bool:
     """Decide, and write the result. Returns whether a principle changed."""
     decision = decide(material, groups, run.embedder)
     allowed = [edit for edit in decision.edits if may_change(run, edit)]
     asked = [edit for edit in decision.edits if edit not in allowed]
     _keep_recognised(run, material, decision.themes)
-    _save_themes(run, decision, asked)
+    with saving_sorting(run.workspace, sorting):
+        _save_themes(run, decision, asked)
     ask(run, asked)
     changes = apply_edits(run, allowed, "reflectord")
     run.receipt.changed["principles"] += len(changes)

@@ -1,0 +1,56 @@
+"""Choosing an engine, for `init` and `run-now`."""
+
+from typing import Annotated
+
+import typer
+
+from reflectord.cli.output import say
+from reflectord.errors import InputError
+from reflectord.jobs.run import Run, settings_for
+
+Engine = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME", help="Use this engine here from now on: claude-code, codex, anthropic, command, none or auto."
+    ),
+]
+
+
+def choose_engine(run: Run, name: str) -> None:
+    """For this run, and in the user's own settings for this workspace, since it decides what leaves the machine."""
+    from reflectord.jobs.model import open_engine
+    from reflectord.store.settings_file import set_for_user
+
+    llm = settings_for(run.workspace, {"llm.engine": name}).llm
+    if llm.engine != name.strip().lower():
+        raise InputError(f"--engine: {run.workspace.config_file} turns the LLM off for this project")
+    open_engine(llm)  # A choice that lacks its key or its program is not worth remembering.
+    set_for_user({"llm.engine": llm.engine}, run.workspace)
+    run.settings = run.settings.model_copy(update={"llm": llm})
+
+
+def ask_for_engine(run: Run) -> None:
+    """On a terminal: offer each installed agent until one is taken."""
+    from reflectord.jobs.engines import likely_cost, offers
+
+    if not (found := offers(run.settings.llm)):
+        return
+    say("A model also finds the rules that share no words, and words them better.")
+    say(f"It gets redacted excerpts of what you typed: {likely_cost(run, look=True)}.")
+    for offer in found:
+        if typer.confirm(f"Use {offer.title} for this, on your own subscription?", default=False):
+            choose_engine(run, offer.engine)
+            return
+
+
+def engine_offer(run: Run) -> str:
+    """What to say where nobody can be asked; "" if there is nothing to offer."""
+    from reflectord.jobs.engines import likely_cost, offers
+
+    if not (found := offers(run.settings.llm)):
+        return ""
+    flags = " or ".join(f"`--engine {offer.engine}`" for offer in found)
+    return (
+        f"With {flags}, your installed agent also finds the rules that share no words. "
+        f"It gets redacted excerpts of what you typed: {likely_cost(run, look=False)}."
+    )
