@@ -1,73 +1,87 @@
-"""Evidence for the principles that exist, the person's own too. One remark is enough, since nothing is adopted."""
+"""Matching what was found to the principles that exist, the person's own too."""
 
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import replace
 
 from reflectord.records.principles import Principle
-from reflectord.refine.remarks import Remark, as_remark
-from reflectord.refine.sides import agreement, stated
+from reflectord.records.themes import Draft, Evidence
+from reflectord.refine.bearing import Bearing, bearing
+from reflectord.refine.drafting import draft
+from reflectord.refine.material import Group, Material
+from reflectord.refine.remarks import evidence_of
+from reflectord.refine.said import withdrawn
 from reflectord.refine.similarity import Space
-from reflectord.refine.support import CLOSE, Index
-from reflectord.refine.vocabulary import EVERYDAY
+from reflectord.refine.support import Index
 from reflectord.text.embedding import Embedder
-from reflectord.text.relation import relate
-from reflectord.text.sentences import sentences
 
-_NEAR = 0.25  # The least likeness of a remark that repeats most of a principle's words, or paraphrases it.
-_REQUEST = 0.6  # A plain request must be nearly the principle itself.
-_MOST_OF_IT = 0.6
-_COMPARED = 25  # So many doubtful remarks for each principle are read closely.
-_SENTENCES = 3
-_BATCH = 2000
+CONFLICT = "it goes against a principle, and waits for evidence of its own"
 
 
-@dataclass
-class Bearing:
-    """The remarks that bear on one principle."""
-
-    backing: list[Remark] = field(default_factory=list)
-    against: list[Remark] = field(default_factory=list)
-
-
-def bearing(principle: Principle, index: Index, space: Space, embedder: Embedder | None) -> Bearing:
-    found = Bearing()
-    for text in sentences(principle.statement or principle.name)[:_SENTENCES]:
-        _compare(as_remark(text), index, space, embedder, found)
-    backing = dict.fromkeys(found.backing)
-    return Bearing(list(backing), [remark for remark in dict.fromkeys(found.against) if remark not in backing])
+def attach(
+    lessons: Sequence[Group], material: Material, index: Index, space: Space, embedder: Embedder | None
+) -> list[Group]:
+    """The lessons, marked where they are for or against a principle, and each principle's other evidence."""
+    usable = {outcome.id for outcome in material.outcomes} - withdrawn(material)
+    groups = list(lessons)
+    for principle in sorted(material.principles, key=lambda principle: principle.status != "active"):
+        themes = [theme for theme in material.themes if theme.principle == principle.id]
+        earlier = [item for theme in themes for item in theme.evidence if item.id in usable]
+        found = bearing(principle, index, space, embedder)
+        groups = _beside(principle, groups, earlier, found, by_model=any(theme.via == "llm" for theme in themes))
+    return groups
 
 
-def _compare(rule: Remark, index: Index, space: Space, embedder: Embedder | None, found: Bearing) -> None:
-    terms = [term for term in rule.terms if term not in EVERYDAY]
-    weights = {term: space.weight(term) for term in terms}
-    sides = stated(rule.text)
-    doubtful: list[Remark] = []
-    for remark, likeness in _near(rule, terms, index, space):
-        share = sum(weights.get(term, 0) for term in remark.words) / sum(weights.values())
-        agrees = agreement(sides, remark, terms)
-        if not remark.insists:
-            if remark.instructions and likeness >= _REQUEST and share >= _MOST_OF_IT and agrees > 0:
-                found.backing.append(remark)
-        elif agrees > 0 and (share >= _MOST_OF_IT or (likeness >= CLOSE and 2 * share >= _MOST_OF_IT)):
-            found.backing.append(remark)
-        elif remark.instructions:
-            doubtful.append(remark)
-    for remark in doubtful[:_COMPARED]:
-        relations = Counter(match.relation for match in relate(rule.text, remark.instructions, embedder))
-        agrees = agreement(sides, remark, terms)
-        if relations["duplicate"] and not relations["opposite"] and agrees >= 0:
-            found.backing.append(remark)
-        elif relations["opposite"] and not relations["duplicate"] and agrees < 0:
-            found.against.append(remark)
+def _beside(
+    principle: Principle, groups: Sequence[Group], earlier: Sequence[Evidence], found: Bearing, *, by_model: bool
+) -> list[Group]:
+    direct = evidence_of(found.backing)
+    backing, against = {*direct, *earlier}, {remark.evidence for remark in found.against}.difference(earlier)
+    fitting = {*direct, *(remark.evidence for remark in found.plausible)}
+    # Which side of a change of mind a principle is on is told by the evidence that it was adopted for.
+    founding = {item for item in earlier if principle.adopted and item.timestamp <= principle.adopted} or backing
+    marked = [
+        replace(group, opposes=group.opposes | {principle.id})
+        if _reverses(group, founding, against)
+        else replace(group, principle=principle.id)
+        if _continues(group, backing)
+        else group
+        for group in groups
+    ]
+    own = [group for group in marked if group.principle == principle.id]
+    # Evidence stays with its principle, unless the rules now know the lesson better and it does not fit.
+    if not by_model and any(not group.loose for group in own):
+        earlier = [item for item in earlier if item in fitting]
+    # A loose group lends a principle only the members that fit it.
+    marked = [_only(group, fitting) if group.loose and group.principle == principle.id else group for group in marked]
+    opposite = {item.id for group in marked if principle.id in group.opposes for item in group.evidence}
+    rest = {item.id: item for item in (*direct, *earlier) if item.id not in opposite}
+    if rest:
+        words = Draft(name=principle.name, statement=principle.statement, in_practice=principle.in_practice)
+        marked.append(Group(words, tuple(rest.values()), principle=principle.id))
+    grouped = {item for group in groups for item in group.evidence}
+    return marked + _conflict(principle, found, against - grouped)
 
 
-def _near(rule: Remark, terms: Sequence[str], index: Index, space: Space) -> list[tuple[Remark, float]]:
-    """The remarks that use a word of the rule and are like it, the most alike first."""
-    holders = [remark for remark in index.holding_any(terms) if not {*terms}.isdisjoint(remark.terms)]
-    near: list[tuple[Remark, float]] = []
-    for start in range(0, len(holders), _BATCH):
-        batch = holders[start : start + _BATCH]
-        scores = space.between(batch, [rule])[:, 0].round(3).tolist()
-        near += [pair for pair in zip(batch, scores, strict=True) if pair[1] >= _NEAR]
-    return sorted(near, key=lambda pair: -pair[1])
+def _reverses(group: Group, founding: set[Evidence], against: set[Evidence]) -> bool:
+    if group.opposes and sum(item.id in group.opposes for item in founding) > len(founding & {*group.evidence}):
+        return True
+    return group.principle is None and 2 * len(against.intersection(group.evidence)) > len(group.evidence)
+
+
+def _continues(group: Group, backing: set[Evidence]) -> bool:
+    shared = len(backing.intersection(group.evidence))
+    return group.principle is None and (2 * shared > len(group.evidence) or 2 * shared > len(backing) > 2)
+
+
+def _only(group: Group, fitting: set[Evidence]) -> Group:
+    return replace(group, evidence=tuple(item for item in group.evidence if item in fitting))
+
+
+def _conflict(principle: Principle, found: Bearing, ungrouped: set[Evidence]) -> list[Group]:
+    """What has been said against an active principle since its adoption, too seldom to have made a group."""
+    since = principle.adopted
+    lone = [one for one in found.against if one.evidence in ungrouped and (since is None or one.timestamp > since)]
+    if not lone or principle.status != "active":
+        return []
+    words = draft("; ".join(lone[0].instructions))
+    return [Group(words, evidence_of(lone), loose=CONFLICT, opposes=frozenset({principle.id}))]

@@ -1,6 +1,6 @@
 """From groups to themes, and from themes to the edits that the gates and the caps allow."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from statistics import median_low
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from reflectord.records.principles import Edit, Principle
-from reflectord.records.themes import Gates, Theme, Uniqueness
+from reflectord.records.themes import Draft, Gates, Theme, Uniqueness
 from reflectord.refine import gates
 from reflectord.refine.evidence import EvidenceCounter
 from reflectord.refine.identity import assign_ids, join_by_principle, leftovers
@@ -37,7 +37,7 @@ def decide(material: Material, groups: Sequence[Group], embedder: "Embedder | No
     edits: list[Edit] = []
     for theme in ranked:
         if theme.status == "waiting" and not theme.held and not theme.gates.failed():
-            held = _outdated(theme, joined, themes) or judge.clash(theme, edits) or judge.cap(theme, edits)
+            held = _outdated(theme, joined, themes) or judge.clash(theme, ranked, edits) or judge.cap(theme, edits)
             if held:
                 themes[theme.id] = replace(theme, held=held)
             else:
@@ -50,13 +50,16 @@ def _middle(theme: Theme) -> datetime:
 
 
 def _outdated(theme: Theme, groups: dict[str, Group], themes: dict[str, Theme]) -> str:
-    """Whether a later theme, with evidence of its own, says the opposite."""
-    own = {item.id for item in theme.evidence}
+    """Whether a later theme says the opposite. Even one remark is reason enough not to adopt the old position."""
     for other in themes.values():
-        opposed = groups[other.id].opposes & own or groups[theme.id].opposes & {item.id for item in other.evidence}
-        if other.id != theme.id and opposed and other.gates.evidence.passed and _middle(other) > _middle(theme):
+        opposed = _opposes(groups[other.id], theme) or _opposes(groups[theme.id], other)
+        if opposed and other.id != theme.id and _middle(other) > _middle(theme):
             return f'you later said the opposite: "{other.draft.name}"'
     return ""
+
+
+def _opposes(group: Group, theme: Theme) -> bool:
+    return bool(group.opposes) and 2 * sum(item.id in group.opposes for item in theme.evidence) > len(theme.evidence)
 
 
 class _Judge:
@@ -68,13 +71,11 @@ class _Judge:
         self._old = {theme.id: theme for theme in material.themes}
         self._dismissed = [theme.draft.statement for theme in material.themes if theme.status == "dismissed"]
         self._written = WrittenRules(material.instructions, embedder)
-        self._last_said: dict[str, datetime] = {
-            theme.principle: _middle(theme) for theme in material.themes if theme.principle and theme.evidence
-        }
 
     def theme(self, key: str, group: Group) -> Theme:
         evidence = tuple(sorted(group.evidence, key=lambda item: (item.timestamp, item.id)))
-        statement, principle = group.draft.statement, self._principles.get(group.principle or "")
+        principle = self._principles.get(group.principle or "")
+        statement = principle.statement if principle and principle.status == "active" else group.draft.statement
         theme = Theme(
             id=key,
             timestamp=evidence[0].timestamp,
@@ -94,19 +95,23 @@ class _Judge:
             via=group.via,
         )
         if principle and principle.status == "active":
-            return replace(theme, status="adopted", held="")
+            words = Draft(name=principle.name, statement=principle.statement, in_practice=principle.in_practice)
+            return replace(theme, status="adopted", held="", draft=words)
         if self._is_dismissed(theme) or (principle and principle.status == "rejected"):
             return replace(theme, status="dismissed", held="")
         if group.principle and (principle is None or principle.status in _REFUSED):
             return replace(theme, held="its principle is missing from PRINCIPLES.md, so it is not added again")
         return theme
 
-    def clash(self, theme: Theme, edits: list[Edit]) -> str:
-        """Whether it is older than the principle that it opposes, or repeats one adopted in this same run."""
+    def clash(self, theme: Theme, themes: Iterable[Theme], edits: list[Edit]) -> str:
+        """Whether the principle that it opposes is still meant, or it repeats one adopted in this same run."""
         if opposed := self._principles.get(theme.gates.uniqueness.principle or ""):
-            since = self._last_said.get(opposed.id) or opposed.adopted
-            if since and _middle(theme) < since:
+            said = [item.timestamp for other in themes if other.principle == opposed.id for item in other.evidence]
+            if not said and opposed.adopted and _middle(theme) < opposed.adopted:
                 return f'the newer principle "{opposed.name}" says the opposite'
+            # An exception to a rule is said now and then; a change of mind ends the old remarks.
+            if sum(moment > theme.evidence[1].timestamp for moment in said) > 1:
+                return f'it goes against "{opposed.name}", which you have asked for since'
         drafts = [edit.draft for edit in edits if edit.draft]
         matches = relate(theme.draft.statement, [draft.statement for draft in drafts], self._embedder)
         for draft, match in zip(drafts, matches, strict=True):

@@ -14,7 +14,7 @@ _CHOICE = re.compile(
 )
 _ASIDE = re.compile(r"[;，；(]|, (?!not )| (?:as (?:much|little|you)|so that|because|when|unless|like|if) ", re.I)
 _PADDING = re.compile(r"\b(?:always|ever|an?|any|the|your|make sure|ensure) (?=\w)", re.I)
-_MARKUP = re.compile(r"[`*\"<>\[\]|~#@]")
+_MARKUP = re.compile(r"[`\"<>\[\]|~@]|(?<!\w)#")
 
 
 def draft(text: str, example: str = "", *, scope: str = "") -> Draft:

@@ -37,25 +37,26 @@ def join_by_principle(material: Material, groups: Sequence[Group], embedder: "Em
     statements = [principle.statement for principle in principles]
 
     def owner(group: Group) -> str | None:
+        if group.loose:
+            return None
         for key, shared in members.shared(group).most_common(1):
             if 2 * shared > len(linked[key].evidence) and linked[key].principle not in group.opposes:
                 return linked[key].principle
-        if not group.loose:
-            for principle, match in zip(principles, relate(group.draft.statement, statements, embedder), strict=True):
-                if match.relation == "duplicate" and principle.id not in group.opposes:
-                    return principle.id
+        for principle, match in zip(principles, relate(group.draft.statement, statements, embedder), strict=True):
+            if match.relation == "duplicate" and principle.id not in group.opposes:
+                return principle.id
         return None
 
     free: list[Group] = []
     owned: dict[str, Group] = {}
-    for group in sorted((group for group in groups if group.evidence), key=lambda group: -len(group.evidence)):
+    for group in (group for group in groups if group.evidence):
         if (key := group.principle or owner(group)) is None:
             free.append(group)
         else:
             first = owned.get(key, group)
             evidence = {item.id: item for item in (*group.evidence, *first.evidence)}
             owned[key] = dataclasses.replace(first, principle=key, evidence=tuple(evidence.values()))
-    return [*owned.values(), *free]
+    return [*owned.values(), *sorted(free, key=lambda group: -len(group.evidence))]
 
 
 def assign_ids(groups: Sequence[Group], material: Material) -> dict[str, Group]:

@@ -41,7 +41,7 @@ _FINITE = _pattern(r"(?:\S+ ){1,4}(?:is|are|was|were|has|have|does|did|will|can|
 _NOT_AN_ORDER = _pattern(
     r"\S+ (?:is|are|was|were|has|have|looks|seems|works|failed|does|should|like|of|matches)\b|\S+ \S+:|do (?:you|we|i|all|they)\b"
     r"|(?:don't|never|no|only) (?:know|worry|mind|idea|problem|thanks|need|i|it|that's|the|such|change|rush|seen)\b(?! \w+ \w)"
-    r"|no (?:such|i|it|that's|the|need)\b|don't (?:know|worry)\b"
+    r"|no (?:such|i|it|that's|the|need)\b|(?:don't|never) (?:know|worry|bother|mind|gave|said|\w+ed)\b"
 )
 _CONDITION = _pattern(r"(?:when|whenever|if|before|after|for|next time) ")
 _REPROACH = _pattern(r"(?:why are )?you(?:'re| are)? (?:in|on) |you(?:'re| are)? (?:just |still |always )?(\w+)")
@@ -51,12 +51,14 @@ _PRAISED = _pattern(
     r"|^keep(?= \w+ing\b)(?! going| working| trying| debugging| moving)) (?:always )?(\w+)( .+)"
 )
 _FOREIGN_RULE = _pattern(
-    r"不要|不用|不能|不许|不准|禁止|必须|一律|统一|应该|记得|以后|都要|别[用再写加放改存把]|ないで|必ず|ください|지 ?마"
+    r"不要|不用|不能|不许|不准|禁止|必须|一律|统一|应该|记得|以后|都要|(?<![分特区类级识个性告])别(?![的人名])|[改换][成用]|ないで|必ず|ください|지 ?마"
     r"|\b(?:siempre|nunca|nada de|tienen? que|debe[ns]?|no (?:uses|usamos|pongas|hagas)|sempre|não use|toujours|jamais"
     r"|il faut|immer|niemals|nie|keine?n?|nicht|bitte|всегда|никогда|не надо)\b"
 )
 _JOINT = _pattern(r"(; | [-–—] |: |, (?:and |but |so )?(?:then )?| and then | then | but )")
 _DEPENDENT = _pattern(r"(?:not|only|like|same|unless|until|if|when)\b")
+# A wish without a verb: "short names please", "dates in ISO form, not local".
+_FRAGMENT = _pattern(r"(?:\S+ ){2,6}(?:please|pls)\.?|(?:\S+ ){1,5}\S+, not \S+(?: \S+)?")
 _THING = r"[\w.+#/-]+(?: [\w.+#/-]+)?"
 
 
@@ -93,11 +95,16 @@ _RULES: list[_Form] = [
     (r"(?:I|we)(?:'d| would)? (?:much )?(?:prefer|always want(?! to)) (.+)", "prefer {}".format),
     (r"I(?:'d| would)? (?:much )?rather (?:have )?((?!it|you).+?) than (.+)", "prefer {} to {}".format),
     (r"we(?: stopped using| dropped| no longer use| moved off|(?:'re| are) moving off) (.+)", "don't use {}".format),
+    (r"I thought we(?: were|'re| are) (\w+ing)(.*)", _do),
     (r"hands off (.+)", "don't touch {}".format),
     (r"we (don't .+)", str),
     (r"we (?:only )?(\w+)( .+)", lambda verb, rest: verb + rest if verb in VERBS else None),
     (r"we (\w+ (\w+))", lambda words, verb: f"always {words}" if verb in VERBS else None),
-    (rf"({_THING}),? not ({_THING})", _choice),
+    (
+        rf"always ({_THING})(,.*|)",
+        lambda thing, rest: None if base_verb(thing.split()[0]) else f"always use {thing}{rest}",
+    ),
+    (rf"({_THING})(?: please| pls)?,? not ({_THING})", _choice),
 ]
 _CHECKS: list[_Form] = [
     (r"did (?:you|we) (?:even |actually |remember to )?(\w+)(.*)", _do),
@@ -122,7 +129,7 @@ def phrase(words: str) -> Phrasing:
         if _FOREIGN_RULE.search(words):
             return Phrasing(Force.RULE, text)
         return Phrasing(Force.QUESTION if asked else Force.REMARK)
-    return _indirect(tidied, text, force) or _direct(text, force, asked)
+    return _indirect(tidied, text, force) or _direct(tidied, text, force, asked)
 
 
 def _indirect(tidied: str, text: str, force: Force) -> Phrasing | None:
@@ -136,13 +143,15 @@ def _indirect(tidied: str, text: str, force: Force) -> Phrasing | None:
     return None
 
 
-def _direct(text: str, force: Force, asked: bool) -> Phrasing:
+def _direct(tidied: str, text: str, force: Force, asked: bool) -> Phrasing:
     if _is_imperative(text) and (not asked or force > Force.REMARK):
         outright = force == Force.RULE or bool(_OUTRIGHT.match(text))
         own = Force.CHECK if text.lower().startswith(("make sure", "ensure")) else Force.REQUEST
         return Phrasing(Force.RULE if _MANNER.search(text) else max(force, own), text, outright)
     if asked or _QUESTION.match(text):
         return Phrasing(Force.QUESTION)
+    if _FRAGMENT.fullmatch(tidied) and not (_PERSONAL.match(text) or _FINITE.match(text)) and " " in text:
+        return Phrasing(Force.RULE, text)
     if _NORM.search(text) and not _PERSONAL.match(text) and not _OBSERVATION.search(text):
         return Phrasing(Force.RULE, text)
     return Phrasing(Force.REMARK)

@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -19,7 +19,11 @@ _MOST_REMARKS = 12  # Of one turn; those that insist are kept first.
 _RULE_FILE = re.compile(r"@(?:[\w./-]{0,80}/)?([\w-]{3,60})\.mdc\b")
 _REFERS_BACK = re.compile(r"\b(?:it|them|those|that|instead)\b", re.I)
 _ENQUIRY = re.compile(r"\b(?:why|what|how|which|any ideas?|explain|(?:talk|walk) me through)\b", re.I)
-_AGAIN = re.compile(r"(?<!try )(?<!it )\bagain\b|\bnext time\b|\bfrom now on\b", re.I)
+_AGAIN = re.compile(
+    r"(?<!try )(?<!it )\b(?:again|next time|from now on|every time|this time|always$|you know this|stick (?:to|with)"
+    r"|(?:like|same as) (?:the (?:other|rest)|every\w*|all))\b|\?\?|[又再]是|怎么[都又]|老规矩",
+    re.I,
+)
 _BREAKAGE = re.compile(r"\b(?:errors?|fail\w*|broken|issues?|bugs?|working|seeing|getting|debug|fix)\b|报错|失败", re.I)
 
 
@@ -68,6 +72,12 @@ def remarks_of(material: Material) -> list[Remark]:
     """Oldest first."""
     remarks = [remark for said in everything_said(material) for remark in _remarks(said)]
     return sorted(remarks, key=lambda remark: (remark.timestamp, remark.id))
+
+
+def evidence_of(remarks: Iterable[Remark]) -> tuple[Evidence, ...]:
+    """One for each turn, oldest first, in the words that insist most."""
+    best = {remark.id: remark for remark in sorted(remarks, key=lambda remark: (not remark.cites, remark.insists))}
+    return tuple(sorted((remark.evidence for remark in best.values()), key=lambda item: (item.timestamp, item.id)))
 
 
 def as_remark(rule: str) -> Remark:

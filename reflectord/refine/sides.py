@@ -18,6 +18,7 @@ Sides = Mapping[str, int]  # 1 for each word that is wanted, and -1 for each tha
 _WATCHED = 8  # So many of a group's commonest words are watched for a turn.
 _TURNED = 0.12  # The product of a word's mean sides before and after, if it has changed sides.
 _REVERSED = 0.5  # The same, if no other word went the opposite way.
+_CUTS = 3  # So many of the sharpest contrasts are tried.
 _NEAR = 8  # Remarks on each side of a turning point whose instructions are compared.
 
 
@@ -73,13 +74,17 @@ def _turning_point(members: Sequence[Remark]) -> int | None:
     before, after = sums / sizes, (table.sum(axis=0) - sums) / sizes[::-1]
     turned = np.maximum(-before * after, 0)
     contrast = (np.abs(before - after) * (turned > 0)).sum(axis=1) * np.sqrt(sizes * sizes[::-1])[:, 0]
-    best = int(contrast.argmax())
-    earlier, later = members[: best + 1], members[best + 1 :]
-    if {remark.occasion for remark in earlier} & {remark.occasion for remark in later}:
-        return None
-    weaker, stronger = sorted((turned[best] * (sign * before[best] > 0)).max() for sign in (1, -1))
-    swapped = len(earlier) > 1 and weaker >= _TURNED and stronger >= 3 * _TURNED and any(one.insists for one in later)
-    return best + 1 if swapped or (stronger >= _REVERSED and _reverses(earlier[-_NEAR:], later[:_NEAR])) else None
+    weaker, stronger = np.sort([(turned * (sign * before > 0)).max(axis=1) for sign in (1, -1)], axis=0)
+    for cut in np.argsort(-contrast, kind="stable")[:_CUTS].tolist():
+        earlier, later = members[: cut + 1], members[cut + 1 :]
+        if {remark.occasion for remark in earlier} & {remark.occasion for remark in later}:
+            continue
+        swapped = cut > 0 and weaker[cut] >= _TURNED and stronger[cut] >= 3 * _TURNED
+        if swapped and any(remark.insists for remark in later):
+            return len(earlier)
+        if stronger[cut] >= _REVERSED and _reverses(earlier[-_NEAR:], later[:_NEAR]):
+            return len(earlier)
+    return None
 
 
 def _reverses(earlier: Sequence[Remark], later: Sequence[Remark]) -> bool:

@@ -14,6 +14,7 @@ from reflectord.text.embedding import DIMENSIONS, Embedder, Vectors
 
 _MEANING = 0.6  # The share of meaning, where the model can read both remarks.
 _WORDS_ALONE = 1.2  # Where it cannot, words are scaled to about the same range.
+_NO_MODEL = 0.9  # With no model at all, nothing tells two uses of a word apart, so more must be shared.
 _CONTEXT = 0.7  # The weight of the agent's words beside the person's.
 _EVERYDAY = 0.4
 _UNSHARED = 0.7  # A word that occurs once can match nothing, so it counts less against a match.
@@ -38,6 +39,10 @@ class Space:
         self._usual_context = self._usual([remark.context for remark in sample if remark.context])
         self._learn(remarks)
 
+    @property
+    def reads_meaning(self) -> bool:
+        return self._embedder is not None
+
     def weight(self, term: str) -> float:
         """How much it says that two remarks share this term."""
         count = self._frequency[term]
@@ -49,7 +54,7 @@ class Space:
         self._learn([remark for remark in (*rows, *columns) if remark not in self._words])
         alike = self._shared_words(rows, columns)
         if self._embedder is None:
-            return alike * _WORDS_ALONE
+            return alike * _NO_MODEL
         left, right = self._vectors(rows), self._vectors(columns)
         read = np.outer(left.any(axis=1), right.any(axis=1))
         alike *= np.where(read, np.float32(1 - _MEANING), np.float32(_WORDS_ALONE))

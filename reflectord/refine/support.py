@@ -11,6 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from reflectord.refine.islands import islands
 from reflectord.refine.remarks import Remark
 from reflectord.refine.similarity import Space
 from reflectord.refine.vocabulary import EVERYDAY
@@ -22,6 +23,9 @@ _RELIEF_APART = 0.1
 _RARE = 6  # Uses of a word, by weight. More than this may well be a subject with several lessons.
 _PAIR = 0.5
 _KEYLESS = 0.28  # The least for a reaction that lacks the key.
+_FIRM = 1.7  # The strength from which a shared word is trusted over likeness alone.
+_FREE = 0.7  # The share of a nominee that stronger ones must have left it.
+_WIDENING_TERMS = 8
 _STRETCH = 300  # The uses of one word that are compared with each other at once.
 _CORE = 40  # The most members that a group is compared by.
 
@@ -30,9 +34,9 @@ Key = frozenset[str]
 
 @dataclass(frozen=True)
 class Nominee:
-    key: Key
     members: tuple[Remark, ...]  # Oldest first.
     likeness: float  # Between two members, on average.
+    rival: float = 0.0  # How like them the nearest objection is that stayed outside.
 
     @property
     def strength(self) -> float:
@@ -56,18 +60,18 @@ class Index:
         return list(dict.fromkeys(remark for term in sorted(terms) for remark in self.holders.get(term, ())))
 
 
-def nominate(index: Index, space: Space) -> list[Nominee]:
-    """The strongest first. A remark is in at most one."""
-    found = [
-        nominee for term in sorted(index.holders) if term not in EVERYDAY for nominee in _around(term, index, space)
-    ]
+def nominate(remarks: Sequence[Remark], index: Index, space: Space) -> list[Nominee]:
+    """The strongest first. A remark is seldom in two."""
+    found = [nominee for term in sorted(index.holders.keys() - EVERYDAY) for nominee in _around(term, index, space)]
+    found.sort(key=lambda nominee: -nominee.strength)
+    firm = [nominee for nominee in found if nominee.strength >= _FIRM]
+    apart = [Nominee(tuple(members), likeness) for members, likeness in islands(remarks, space)]
     taken: set[Remark] = set()
     kept = []
-    for nominee in sorted(found, key=lambda nominee: -nominee.strength):
+    for nominee in firm + sorted(found[len(firm) :] + apart, key=lambda nominee: -nominee.strength):
         free = tuple(remark for remark in nominee.members if remark not in taken)
-        if len(free) >= max(0.6 * len(nominee.members), 2):
-            nominee = Nominee(nominee.key, free, nominee.likeness)
-            kept.append(_widened(nominee, index, space, taken))
+        if len(free) >= max(_FREE * len(nominee.members), 2):
+            kept.append(_widened(Nominee(free, nominee.likeness), index, space, taken))
             taken.update(kept[-1].members)
     return kept
 
@@ -105,7 +109,7 @@ def _around(term: str, index: Index, space: Space) -> Iterator[Nominee]:
             for part in parts
             if part is best or space.between(spread(part.members), spread(best.members)).mean() > 0.8 * best.likeness
         ]
-        yield Nominee(key, tuple(remark for part in same for remark in part.members), best.likeness)
+        yield Nominee(tuple(remark for part in same for remark in part.members), best.likeness)
 
 
 def _keys(term: str, holders: Sequence[Remark], index: Index) -> dict[Key, list[int]]:
@@ -140,11 +144,7 @@ def _peel(key: Key, holders: Sequence[Remark], alike: Vectors) -> Nominee | None
         if margin.min() >= 0:
             members = tuple(remark for remark, kept in zip(holders, inside, strict=True) if kept)
             spoken = sum(key.issubset(remark.terms) for remark in members)
-            return (
-                Nominee(key, members, float(likeness[inside > 0].mean()))
-                if spoken >= max(len(members) / 3, 2)
-                else None
-            )
+            return Nominee(members, float(likeness[inside > 0].mean())) if spoken >= max(len(members) / 3, 2) else None
         inside[margin.argsort(kind="stable")[: 1 + int((margin < 0).sum()) // 8]] = 0
     return None
 
@@ -157,18 +157,27 @@ def _relief(remark: Remark, key: Key) -> float:
 
 
 def _widened(nominee: Nominee, index: Index, space: Space, taken: set[Remark]) -> Nominee:
-    """With the remarks that lack the key, but share another of the group's words and are as alike as its members."""
-    core = spread(nominee.members)
+    """With the remarks that use another of the group's words, and are about as alike as its members."""
+    core, known = spread(nominee.members), set(nominee.members)
     shared = Counter(term for remark in core for term in remark.words if term not in EVERYDAY)
-    known = {*nominee.members}
-    terms = [term for term, count in shared.most_common(8) if count > 1 and len(index.holders[term]) <= 10 * _STRETCH]
-    others = [remark for remark in index.holding_any(terms) if remark not in known and remark not in taken]
-    if not others:
-        return nominee
-    likeness = space.between(others, core).mean(axis=1)
-    joined = [
-        remark
-        for remark, score in zip(others, likeness, strict=True)
-        if score >= (max(_KEYLESS, 0.7 * nominee.likeness) if remark.reacts and remark.insists else CLOSE)
-    ]
-    return Nominee(nominee.key, in_order([*nominee.members, *joined]), nominee.likeness)
+    common = {term for term, count in shared.most_common(_WIDENING_TERMS) if count > 1}
+    rare = (term for term in common if len(index.holders[term]) <= _STRETCH)
+    others = [remark for remark in index.holding_any(rare) if remark not in known]
+    members, rival = list(nominee.members), 0.0
+    scores = space.between(others, core).mean(axis=1).tolist() if others else []
+    for remark, score in zip(others, scores, strict=True):
+        bar = _bar(remark, nominee.likeness, common, shared)
+        # A word of two meanings may have drawn a reaction into another group first.
+        if score >= (bar if remark not in taken else max(bar, nominee.likeness) if remark.context else 2):
+            members.append(remark)
+        elif remark.insists and remark.reacts:
+            rival = max(rival, score)
+    return Nominee(in_order(members), nominee.likeness, rival)
+
+
+def _bar(remark: Remark, likeness: float, common: set[str], shared: Counter[str]) -> float:
+    if remark.reacts and remark.insists:
+        return min(max(_KEYLESS, 0.7 * likeness), 0.9 * likeness if common.intersection(remark.terms) else CLOSE)
+    # Without an objection, both sides of the exchange must speak of the group's subject.
+    witnessed = common.intersection(remark.terms) and shared.keys() & {*remark.echoed, *remark.context_terms}
+    return min(0.8 * likeness, CLOSE) if witnessed else CLOSE

@@ -20,7 +20,7 @@ class Force(IntEnum):
 
 
 _FILLER = (
-    "ok(?:ay)?|k|yes|yeah|yep|nope|nah|ugh+|argh+|hmm+|oh|hey|wow|whoa|well|sure|cool|great|awesome|thanks|sorry|dude"
+    "ok(?:ay)?|k|yes|yeah|yep|nope|nah|ugh+|omg|ew|meh|lol|argh+|hmm+|oh|hey|wow|whoa|well|sure|cool|great|awesome|thanks|sorry|dude"
     "|man|cmon|come on|seriously|honestly|actually|again|also|and|but|so|then|now|just|please|pls|plz|kindly|instead"
     "|for now|right now|at least|finally|btw|really|simply|definitely|maybe|feel free to|go ahead and|try (?:to|and)"
     "|i think|i said|i mean|porfa|por favor|bitte|(?:no|wait|stop|wrong)(?=[,.!:])"

@@ -1,15 +1,18 @@
 """From nominated remarks to a lesson: one direction, a statement that they support, and the reason if it is loose."""
 
+import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from reflectord.records.themes import Draft
 from reflectord.refine.drafting import draft
+from reflectord.refine.islands import stands_apart
 from reflectord.refine.remarks import Remark
-from reflectord.refine.sides import agreement, leanings, stated
+from reflectord.refine.sides import agreement, stated
 from reflectord.refine.similarity import Space
-from reflectord.refine.support import occasions, spread
+from reflectord.refine.support import Nominee, occasions, spread
 from reflectord.refine.vocabulary import telling
 from reflectord.refine.wording import Wording, Wordings
 from reflectord.text.embedding import Embedder
@@ -24,7 +27,12 @@ LOOSE = "these remarks share a subject, but may not teach one lesson"
 # How much of the statement the other members must say. The agent's words are a second witness, so less will do.
 _ECHO, _ECHO_WITNESSED = 0.5, 0.15
 _INSISTING = 0.25  # The share of the occasions on which a request must have been more than a request.
-_ONE_WAY = 0.5  # How far the members must lean together on some word; a mere subject is spoken of both ways.
+_SLIGHT = 0.35  # Members that are less alike than this must also stand apart from other objections.
+# In a request, "the page should ..." is about the product, and "add a ..." asks for a piece of it.
+_NAMES_A_PART = re.compile(
+    r"(?:add|create|build|implement) an? |(?!we |you |every |each |all )(?:\S+ ){1,3}should ", re.I
+)
+_OFTEN = 7  # A lesson that has come up so often has more than one word in common.
 
 
 @dataclass(frozen=True)
@@ -40,24 +48,42 @@ class Lesson:
         return "correction" if _mostly(remark.reacts for remark in self.members) else "reminder"
 
 
-def verify(members: Sequence[Remark], space: Space, embedder: Embedder | None, *, turned: bool) -> Lesson | None:
+def verify(nominee: Nominee, space: Space, embedder: Embedder | None, *, turned: bool) -> Lesson | None:
     """None if it is not worth showing. `turned` is for either side of a change of mind, where even one remark is."""
+    members = nominee.members
     if not turned and occasions(members) < 3 and sum(remark.insists for remark in members) < 2:
         return None
     wordings = Wordings(members, space)
     chosen = wordings.best(embedder)
     if chosen is None:
         return _unworded(members, wordings.subject)
-    sides = stated(chosen.text)
-    agreeing = tuple(one for one in members if one is chosen.source or agreement(sides, one, wordings.subject) >= 0)
-    against = sum(remark.insists for remark in members) - sum(remark.insists for remark in agreeing)
-    loose = TWO_WAYS if 3 * against > len(members) else _doubt(agreeing, chosen, wordings.subject)
+    agreeing, divided = _agreeing(members, chosen, wordings.subject)
+    blurred = nominee.likeness < _SLIGHT and not stands_apart(occasions(members), nominee.likeness, nominee.rival)
+    loose = TWO_WAYS if divided else _doubt(agreeing, chosen, wordings.subject) or (LOOSE if blurred else "")
     if not agreeing or (not turned and _is_noise(agreeing, chosen, loose)):
         return None
     # "Don't write code" would be absurd as a blanket rule, when it was only ever said beside a question.
-    scoped = {*sides.values()} == {-1} and _mostly(remark.beside_question for remark in agreeing)
+    scoped = {*stated(chosen.text).values()} == {-1} and _mostly(remark.beside_question for remark in agreeing)
     words = draft(chosen.text, wordings.example(chosen), scope="when asked a question" if scoped else "")
     return Lesson(words, agreeing, loose)
+
+
+def _agreeing(members: Sequence[Remark], chosen: Wording, subject: frozenset[str]) -> tuple[tuple[Remark, ...], bool]:
+    """Those that do not contradict the statement, and whether too many do.
+
+    They are compared on the words where most agree with it. Its other words only set the scene: "in tests".
+    """
+    sides, sample = stated(chosen.text), spread(members)
+    pivots = [term for term in subject if sum(agreement(sides, one, [term]) for one in sample) >= len(sample) / 3]
+    agreeing = tuple(one for one in members if one is chosen.source or agreement(sides, one, pivots or subject) >= 0)
+    against = sum(remark.insists for remark in members) - sum(remark.insists for remark in agreeing)
+    return agreeing, 3 * against >= len(members) > 2 or any(_disputed(term, sample) for term in subject & {*sides})
+
+
+def _disputed(term: str, members: Sequence[Remark]) -> bool:
+    """Whether the person asks for the thing about as often as they refuse it."""
+    said = Counter(stated(text).get(term) for one in members if one.rules for text in one.instructions[:1])
+    return min(said[1], said[-1]) >= max(len(members) / 4, 2)
 
 
 def _mostly(marks: Iterable[bool]) -> bool:
@@ -70,15 +96,23 @@ def _doubt(members: Sequence[Remark], chosen: Wording, subject: frozenset[str]) 
     witnessed = _mostly(remark.logged or bool(remark.context) for remark in members)
     if _insistence(members, terms, witnessed) < max(min(2, total), _INSISTING * total):
         return ERRAND if not witnessed and chosen.echo >= _ECHO else LOOSE
+    if _mostly(remark.cites for remark in members) and not (chosen.source and chosen.source.rules):
+        return ERRAND
+    if not witnessed and _NAMES_A_PART.match(chosen.text):
+        return ERRAND
     if not chosen.clean:
         return PARTICULAR
     if total > 1 and chosen.echo < (_ECHO_WITNESSED if witnessed else _ECHO):
         return LOOSE
-    if witnessed and chosen.echo < _ECHO and not _lean_together(spread(members), subject):
+    if chosen.echo < _ECHO and total >= _OFTEN and len(subject) < 2:
         return LOOSE
     # With the bare minimum of evidence, one stray remark would make the principle.
-    firm = [one for one in members if subject.intersection(one.words) and (one.insists or one.echoed or not witnessed)]
-    return LOOSE if occasions(firm) < min(3, total) else ""
+    firm = [
+        one
+        for one in members
+        if (one.insists and witnessed) or subject.intersection(one.echoed if witnessed else one.terms)
+    ]
+    return LOOSE if total <= 3 and occasions(firm) < total else ""
 
 
 def _insistence(members: Sequence[Remark], terms: frozenset[str], witnessed: bool) -> int:
@@ -91,19 +125,21 @@ def _insistence(members: Sequence[Remark], terms: frozenset[str], witnessed: boo
     return occasions(ruling) + (riding // 3 if ruling else 0)
 
 
-def _lean_together(members: Sequence[Remark], subject: frozenset[str]) -> bool:
-    leans = (sum(leanings(remark).get(term, 0) for remark in members) for term in subject)
-    return any(abs(lean) >= _ONE_WAY * len(members) for lean in leans)
-
-
 def _is_noise(members: Sequence[Remark], chosen: Wording, loose: str) -> bool:
     """The tasks themselves, their templates, and mere mentions of a rule file."""
     if len({remark.id for remark in members}) < 2:
         return True
     if loose == ERRAND:
-        return not chosen.clean or occasions(members) < 3 or _mostly(remark.opens for remark in members)
+        tasks = _mostly(one.opens or one.cites for one in members) or not any(one.rides or one.rules for one in members)
+        return tasks or not chosen.clean or occasions(members) < 3
     insisting = sum(remark.insists and not remark.cites for remark in members)
-    return bool(loose) and (insisting < 2 or 3 * insisting < len(members) or chosen.echo < _ECHO_WITNESSED / 2)
+    return bool(loose) and (
+        len(members) < 3
+        or occasions(members) == 2
+        or insisting < 2
+        or 3 * insisting < len(members)
+        or chosen.echo < _ECHO_WITNESSED / 2
+    )
 
 
 def _unworded(members: Sequence[Remark], subject: frozenset[str]) -> Lesson | None:

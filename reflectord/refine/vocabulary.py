@@ -59,6 +59,9 @@ FOREIGN_WORDS = frozenset(
     auf ich wir bitte immer nie auch noch schon wieder nur aber oder wie hier sind di che gli и в не на что с
     это по как из для мы ты всегда никогда""".split()  # noqa: SIM905
 )
+_SIGNS = {"#": "sharp", "++": "plusplus", "&": "and"}
+_SIGN = re.compile(r"(?<=\b[A-Za-z])(?:#|\+\+|&(?=[A-Za-z]\b))")
+_HUMP = re.compile(r"(?<=[a-z]{4})(?=[A-Z][a-z]{3})")
 _ACCENTS = str.maketrans("áàâãéèêíìîóòôõúùû", "aaaaeeeiiioooouuu")
 _FOREIGN_STEMS = frozenset(stem(word.translate(_ACCENTS)) for word in FOREIGN_WORDS)
 _CJK_PARTICLES = frozenset("的了吗呢吧啊是不在我你他她它这那有没也都就要用把被和与个一又再还请别以后都才很过么")
@@ -78,7 +81,7 @@ def base_verb(word: str) -> str | None:
 def content(text: str) -> list[str]:
     """The stems that say what a text is about, in any language."""
     same = lexicon().meanings
-    return [same.get(term, term) for term in terms(_unaccented(text)) if not _is_grammar(term)]
+    return [same.get(term, term) for term in terms(_spelt_out(text)) if not _is_grammar(term)]
 
 
 def telling(text: str) -> frozenset[str]:
@@ -91,7 +94,9 @@ def removed(text: str) -> frozenset[str]:
     return frozenset(term for found in _REMOVAL.finditer(text) for term in content(found[found.lastgroup or 0]))
 
 
-def _unaccented(text: str) -> str:
+def _spelt_out(text: str) -> str:
+    """So that "C#" and "R&D" are words, "fontSize" is two, and an accent that was left out makes no difference."""
+    text = _HUMP.sub(" ", _SIGN.sub(lambda found: _SIGNS[found[0]], text))
     return text if text.isascii() else text.translate(_ACCENTS)
 
 

@@ -19,6 +19,7 @@ from reflectord.refine.vocabulary import EVERYDAY, base_verb, content, telling
 from reflectord.text.embedding import Embedder
 
 _READ = 40  # The most members whose words are considered.
+_SUBJECT = 0.4  # The share of the occasions on which a word of the subject comes up.
 _TRIED = 5  # How many wordings are taken to the gates.
 _EXAMPLE_ECHO = 0.25
 _PARTICULAR = re.compile(
@@ -26,7 +27,7 @@ _PARTICULAR = re.compile(
     r"|(?<![\w./-])(?:[\w./-]{1,80}\.[a-z]{1,4}\b|\w{1,80}[/_][\w./-]{0,80})"
 )
 _POINTING = re.compile(
-    r"\b(?:this(?! repo| project)|these|those|there|here|the (?:above|other|rest)|that(?=,|$))\b", re.I
+    r"\b(?:this(?! repo| project)|these|those|there|here|the (?:above|other|rest)|if so|that(?=,|$))\b", re.I
 )
 _PRONOUN = re.compile(r"^(?:\S+ ){1,2}(?:it|them|that)\b(?! yourself)|\b(?:through|to|in|with) (?:it|them)$", re.I)
 _OF_THE_MOMENT = [
@@ -78,7 +79,7 @@ class Wordings:
         spoken = {term for remark in self._members for term in remark.terms} - EVERYDAY
         # The words that the group is about.
         self.subject = frozenset(
-            term for term in spoken if self._held[term] >= max(self._units / 2, min(2, self._units))
+            term for term in spoken if self._held[term] >= max(_SUBJECT * self._units, min(2, self._units))
         )
         found = {wording.text.lower(): wording for wording in sorted(self._each(), key=lambda wording: wording.score)}
         self._ranked = sorted(found.values(), key=lambda wording: (-wording.score, wording.text))
@@ -118,7 +119,9 @@ class Wordings:
         echo = fmean(shares.values(), [self._space.weight(term) for term in terms])
         agreed = fmean(max(-1, min(1, agreement(sides, remark, self.subject))) for remark in self._members)
         flaws = sum(not self._shared(name) for name in _PARTICULAR.findall(text))
-        flaws += len(_POINTING.findall(text)) + len(_PRONOUN.findall(text))
+        flaws += len(_POINTING.findall(text)) + sum(bool(_PRONOUN.search(half)) for half in text.split("; "))
+        flaws += text.count("(") != text.count(")")
+        flaws += len(terms) < 3 and len(content(text)) > len(terms)  # It goes in a circle.
         score = (
             0.5 * echo
             + 0.25 * min(sum(share for term, share in shares.items() if term not in EVERYDAY), 2)
@@ -159,11 +162,13 @@ class Wordings:
             total.update({term: side for term, side in leanings(remark).items() if term in self.subject})
         # Of words that lean alike, the one that the person uses most.
         spoken = Counter(term for remark in self._members for term in remark.terms)
-        enough = max(0.6 * len(self._members), 2)
+        enough = max(0.5 * len(self._members), 2)
         sides = ([term for term in sorted(total) if sign * total[term] >= enough] for sign in (1, -1))
         wanted, unwanted = (self._name(max(terms, key=spoken.__getitem__, default="")) for terms in sides)
-        things = wanted and unwanted and not any(base_verb(name.split()[0]) for name in (wanted, unwanted))
-        return f"use {wanted}, not {unwanted}" if things and wanted != unwanted else ""
+        things = wanted and unwanted and not any(map(_is_verb, (wanted, unwanted)))
+        both = telling(wanted), telling(unwanted)
+        together = sum(all(terms.intersection(remark.words) for terms in both) for remark in self._members)
+        return f"use {wanted}, not {unwanted}" if things and wanted != unwanted and together > enough else ""
 
     def _name(self, term: str) -> str:
         """The word as the person writes it, with a neighbour that mostly goes with it: "feature flags"."""
@@ -176,6 +181,10 @@ class Wordings:
             paired.update(pair for pair in pairs if pair in remark.text and term in content(pair))
         names = paired if paired.total() >= max(alone.total() / 2, 2) else alone
         return max(names, key=lambda name: (names[name], name), default="")
+
+
+def _is_verb(name: str) -> bool:
+    return name.endswith("ed") or base_verb(name.split()[0]) is not None
 
 
 def _refuses(text: str) -> bool:
