@@ -60,7 +60,7 @@ def capture(
     A pull request's review comments, as `gh api repos/OWNER/REPO/pulls/N/comments` prints them, become proposals for
     AGENTS.md. Exits 0 when a model worded it, 3 when the rules did, 1 when there was no struggle, 2 on bad input.
     """
-    from reflectord.jobs.learnings_edit import globally
+    from reflectord.jobs.learnings_edit import store_for
     from reflectord.learnings.struggles import NoStruggle
 
     wanted = _Wanted(source.lower(), task.strip(), bug_id, heal_file if source.lower() == "heal" else review_file)
@@ -68,7 +68,7 @@ def capture(
     try:
         with (
             open_learnings(root, as_of=as_of, dry_run=dry_run, no_llm=no_llm, flags=flags) as run,
-            contextlib.closing(globally(run)) if global_ else contextlib.nullcontext(run) as store,
+            store_for(run, global_=global_) as store,
         ):
             code, result = _capture(run, store, wanted)
     except (NoStruggle, _Unreadable) as error:

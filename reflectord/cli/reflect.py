@@ -1,6 +1,5 @@
 """`reflect` and `auto`."""
 
-import contextlib
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -45,7 +44,7 @@ def reflect(
     A terminal shows a preview and asks. Without one, and without --yes, they only wait in `reflectord review`.
     """
     from reflectord.jobs import reflect as job
-    from reflectord.jobs.learnings_edit import globally, performed
+    from reflectord.jobs.learnings_edit import performed, store_for
     from reflectord.jobs.review import mark_told
 
     given = {"learnings.confidence": confidence, "learnings.max_per_session": most}
@@ -53,7 +52,7 @@ def reflect(
     request = job.Request(transcript, focus, checked_name(skill, "skill") if skill else None)
     with (
         open_learnings(root, as_of=as_of, dry_run=dry_run, no_llm=no_llm, flags=flags) as run,
-        contextlib.closing(globally(run)) if global_ else contextlib.nullcontext(run) as store,
+        store_for(run, global_=global_) as store,
     ):
         asking = interactive() and not (yes or unattended or as_json or dry_run or run.settings.learnings.auto)
 
@@ -165,8 +164,8 @@ def auto(
 ) -> None:
     """Save learnings without asking, in this project or with --global in all.
 
-    Without on or off, show the state and what was saved since you last looked. What an agent proposes, and what
-    contradicts a learning, always waits for you.
+    Without on or off, show the state and what was saved since you last looked. What an agent proposes, what
+    contradicts a learning, and what may have been meant for one task still wait for you.
     """
     from reflectord.jobs.review import untold
     from reflectord.jobs.run import settings_for
@@ -184,8 +183,6 @@ def auto(
         if as_json:
             return print_json({"auto": state, "confidence": least, "saved": [entry(item) for item in untold(run)]})
         where = "every project" if global_ and wanted is not None else run.workspace.name
-        effect = (
-            f"learnings of at least {least} confidence are saved without asking" if state else "you are asked first"
-        )
+        effect = f"clear lessons of at least {least} confidence are saved unasked" if state else "you are asked first"
         say(f"Auto is {'on' if state else 'off'} for {where}: {effect}.")
         return tell_saved(run)

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from reflectord.jobs.run import Run
 
 app = commands()
+_SITTING = 10  # About two minutes' worth.
 _ASKS = {
     "learning": "Save",
     "global": "Make global",
@@ -30,6 +31,7 @@ _ASKS = {
 def review(
     action: Annotated[str, typer.Argument(metavar="[list|accept|reject]", show_default=False)] = "",
     ids: Annotated[list[str] | None, typer.Argument(metavar="[ID]...", show_default=False)] = None,
+    everything: Annotated[bool, typer.Option("--all", help=f"Go on past the first {_SITTING}.")] = False,
     global_: Global = False,
     root: Root = None,
     as_of: AsOf = None,
@@ -54,11 +56,16 @@ def review(
         tell_saved(run)
         if not waiting:
             return say("Nothing waits for you.")
+        first = waiting if everything or action else waiting[:_SITTING]
         if not action and interactive():
-            return _go_through(run, waiting)
-        for item in waiting:
-            show_proposal(run, item, item.id)
-        return say(("Answer with `reflectord review accept ID...` or `reflectord review reject ID...`.", "dim"))
+            _go_through(run, first)
+        else:
+            for item in first:
+                show_proposal(run, item, item.id)
+            say(("Answer with `reflectord review accept ID...` or `reflectord review reject ID...`.", "dim"))
+        if rest := len(waiting) - len(first):
+            say((f"{rest} more can wait; `reflectord review --all` has them too.", "dim"))
+        return None
 
 
 def proposal_entry(run: "Run", proposal: Proposal) -> dict[str, object]:

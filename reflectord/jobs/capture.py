@@ -13,7 +13,7 @@ from reflectord.jobs.learnings_edit import keep
 from reflectord.jobs.learnings_files import installed_skills, promotion_target
 from reflectord.jobs.run import Run
 from reflectord.learnings import comments, proposing, routing, struggles
-from reflectord.learnings.asking import BATCH, ask_for_lessons
+from reflectord.learnings.asking import lessons_in
 from reflectord.learnings.drafting import Drafter
 from reflectord.learnings.lookalikes import Lookalikes
 from reflectord.learnings.notes import merged, note
@@ -67,11 +67,9 @@ def propose_comments(run: Run, store: Run, turns: Sequence[Turn]) -> tuple[list[
     """The proposals that now wait, and how many lessons the comments held in all."""
     run.receipt.read["comments"] += len(turns)
     drafter = Drafter(run.settings.learnings, list(installed_skills(store.workspace)), "review")
-    drafts: list[Learning] = []
-    for start in range(0, len(turns), BATCH):
-        batch, limit = turns[start : start + BATCH], run.settings.learnings.max_per_session
-        found = ask_for_lessons(run.model, drafter, batch, "", limit) if run.model else None
-        drafts += [item for turn in batch for item in _asked_in(turn, drafter)] if found is None else found
+    drafts = lessons_in(
+        turns, run.model, drafter, lambda batch: [x for turn in batch for x in _asked_in(turn, drafter)]
+    )
     if not drafts:
         return [], 0
     earlier = [item for item in store.workspace.proposals.all() if item.kind == "promotion" and item.learning]

@@ -1,8 +1,10 @@
 """What the scheduled jobs do about learnings: notice, suggest and render. They save nothing unless `auto` is on."""
 
+import copy
 from collections.abc import Iterable, Sequence
 from datetime import timedelta
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -13,14 +15,16 @@ from reflectord.jobs.run import Run
 from reflectord.learnings import proposing, routing
 from reflectord.learnings.drafting import Drafter
 from reflectord.learnings.lookalikes import Lookalikes
-from reflectord.learnings.notes import note
+from reflectord.learnings.notes import note, wording
 from reflectord.records.learnings import RANK, ApplyWhen, Learning
 from reflectord.records.outcomes import Outcome
 from reflectord.records.proposals import Proposal
-from reflectord.records.turns import Turn
-from reflectord.store import registry
+from reflectord.store import instructions, registry
 from reflectord.store.workspace import Workspace
 from reflectord.text.words import clip
+
+if TYPE_CHECKING:
+    from reflectord.text.embedding import Embedder
 
 MAX_COMPARED = 300  # The most of one workspace's themes and preferences that are looked for in the others.
 MAX_SKILLS = 3  # Offered at a time: the inbox should take two minutes.
@@ -36,14 +40,19 @@ def propose(run: Run, proposals: Iterable[Proposal]) -> list[Proposal]:
         others = [item for item in wanted if item.kind != "learning"]
         result = [proposing.renewed(before[item.id], item) if item.id in before else item for item in others]
         if offers := [item for item in wanted if item.kind == "learning"]:
-            kept = active(run)
-            embedder = run.embedder if before or kept or len(offers) > 1 else None
-            result += proposing.folded_in(offers, list(before.values()), kept, embedder)
+            result += folded(run, offers)
         log.save(result)
     waiting = [item for item in result if item.status == "pending" and log.get(item.id)]
     if new := sum(item.id not in before for item in waiting):
         run.receipt.changed["proposals"] += new
     return waiting
+
+
+def folded(run: Run, offers: Sequence[Proposal]) -> list[Proposal]:
+    """Offers of learnings, as they stand beside the earlier proposals, the learnings and the principles."""
+    if not offers:
+        return []
+    return _unless_covered(run, proposing.folded_in(offers, run.workspace.proposals.all(), active(run), run.embedder))
 
 
 def pending(run: Run) -> list[Proposal]:
@@ -54,7 +63,8 @@ def pending(run: Run) -> list[Proposal]:
         for item in run.workspace.proposals.all(until=run.now)
         if item.status == "pending" and not proposing.overdue(item, run.now, days)
     ]
-    return sorted(waiting, key=lambda item: (-item.count, -proposing.last_raised(item).timestamp()))
+    answered = covered(run, waiting, None)  # A principle may have been written since.
+    return sorted((item for item in waiting if item.id not in answered), key=proposing.urgency, reverse=True)
 
 
 def render_learnings(run: Run) -> None:
@@ -70,7 +80,7 @@ def render_learnings(run: Run) -> None:
 
 def notice_rules(run: Run, outcomes: Iterable[Outcome]) -> None:
     """Propose each outright "always", "never" or "remember", and let old proposals expire."""
-    settings, log = run.settings.learnings, run.workspace.proposals
+    run, settings, log = _by_words(run), run.settings.learnings, run.workspace.proposals
     noticed = {key for proposal in log.all() if proposal.kind == "learning" for key in proposal.outcomes}
     stated = [
         outcome
@@ -81,42 +91,41 @@ def notice_rules(run: Run, outcomes: Iterable[Outcome]) -> None:
         and timedelta(0) <= run.now - outcome.timestamp <= timedelta(days=settings.retention_days)
     ]
     if stated:
-        drafter = Drafter(settings, list(files.installed_skills(run.workspace)), "daily")
-        offers = [
-            proposing.offer(learning, "you stated it as a standing rule", outcomes=[outcome.id])
-            for outcome in sorted(stated, key=lambda outcome: (outcome.timestamp, outcome.id))
-            for learning in drafter.rules(_outright(outcome))
-        ]
-        propose(run, offers)
+        propose(run, _standing_rules(run, stated))
     late = [item for item in log.all() if proposing.overdue(item, run.now, settings.retention_days)]
     if late:
         run.receipt.changed["expired proposals"] += len(log.save(replace(item, status="expired") for item in late))
     save_automatically(run, pending(run) if settings.auto else [])
 
 
-def _outright(outcome: Outcome) -> Outcome:
-    """With only its standing rules; its other sentences may be about the task in hand."""
-    from reflectord.observe.signals import read_turn
+def _by_words(run: Run) -> Run:
+    """The same run without the embedding model, which would double the daily review's time and memory."""
+    plain = copy.copy(run)
+    plain.settings, plain.embedder = run.settings.model_copy(update={"semantic": False}), None
+    return plain
 
-    def stands(rule: str) -> bool:
-        turn = Turn(key="", session="", agent="", timestamp=outcome.timestamp, text=rule)
-        return rule == outcome.lesson or read_turn(turn).standing
 
-    reworded = outcome.lesson and outcome.lesson not in outcome.rules
-    return replace(outcome, rules=() if reworded else tuple(filter(stands, outcome.rules)))
+def _standing_rules(run: Run, outcomes: Sequence[Outcome]) -> list[Proposal]:
+    from reflectord.jobs.learnings_rules import rules_in
+
+    drafter = Drafter(run.settings.learnings, list(files.installed_skills(run.workspace)), "daily")
+    return [
+        proposing.offer(drafter.rule(outcome, rule), "you stated it as a standing rule", outcomes=[outcome.id])
+        for outcome in sorted(outcomes, key=lambda outcome: (outcome.timestamp, outcome.id))
+        for rule in rules_in(outcome)
+        if rule.reach == "standing"
+    ]
 
 
 def save_automatically(run: Run, waiting: Iterable[Proposal]) -> list[Learning]:
-    """With `auto` on, accept what the user said with enough confidence. A contradiction is theirs to settle."""
+    """With `auto` on, accept what is safe to keep and has enough confidence."""
     settings = run.settings.learnings
     chosen = [
         (proposal, learning)
         for proposal in waiting
         if settings.auto
-        and proposal.kind == "learning"
-        and not proposal.replaces
+        and proposing.needs_no_answer(proposal)
         and (learning := proposal.learning)
-        and learning.source != "agent"
         and RANK[learning.confidence] >= RANK[settings.confidence]
     ]
     if not chosen:
@@ -130,8 +139,8 @@ def save_automatically(run: Run, waiting: Iterable[Proposal]) -> list[Learning]:
 
 
 def suggest(run: Run) -> None:
-    """Offer promotions, skills and global learnings, and withdraw what a principle has come to cover."""
-    _withdraw_covered(run)
+    """Offer promotions, skills and global learnings, and withdraw what need not be asked."""
+    _tidy_inbox(run)
     propose(run, [*promotion_suggestions(run), *_global_suggestions(run)])
 
 
@@ -144,16 +153,44 @@ def promotion_suggestions(run: Run) -> list[Proposal]:
     settled = [item for item in log.all() if item.status in ("accepted", "rejected")]
     ids, refused = {item.id for item in settled}, {key for item in settled for key in item.members}
     skills = [item for item in skills if item.id not in ids and not refused.issuperset(item.members)]
-    return [item for item in offers if item.id not in ids] + skills[:MAX_SKILLS]
+    ids |= covered(run, offers, None)
+    written = wording(" ".join(instructions.instruction_files(run.workspace).values())) if offers else ""
+    return [item for item in offers if item.id not in ids and wording(item.title) not in written] + skills[:MAX_SKILLS]
 
 
-def _withdraw_covered(run: Run) -> None:
+def covered(run: Run, proposals: Sequence[Proposal], embedder: "Embedder | None") -> set[str]:
+    """The ids of those that ask about what a principle says already. One that retires a learning still has a point."""
     from reflectord.store.principles import Principles
 
-    waiting = [item for item in pending(run) if item.kind == "learning" and not item.replaces]
-    if waiting and (principles := Principles(run.workspace).active()):
-        stated = Lookalikes(run.embedder, ((item.statement, item.id) for item in principles))
-        run.workspace.proposals.save(replace(item, status="covered") for item in waiting if stated.first(item.title))
+    asking = [item for item in proposals if item.kind in ("learning", "promotion") and not item.replaces]
+    if not asking or not (principles := Principles(run.workspace).active()):
+        return set()
+    stated = [item.statement or item.name for item in principles]
+    ids = {item.id for item in principles}
+    # A principle may be worded far from the sentences that it was made of.
+    quotes = [
+        one.quote
+        for theme in run.workspace.themes.all()
+        if theme.principle in ids and theme.status == "adopted"
+        for one in theme.evidence
+        if any(one.id in item.outcomes for item in asking)
+    ]
+    pool = Lookalikes(embedder, ((text, text) for text in stated + quotes))
+    return {item.id for item in asking if pool.first(item.title)}
+
+
+def _tidy_inbox(run: Run) -> None:
+    """Merge what the daily review, which goes by words, took for different."""
+    log = run.workspace.proposals
+    if any(item.kind == "learning" for item in pending(run)):
+        log.save(proposing.refolded(log.all(), active(run), run.embedder))
+        log.save(_unless_covered(run, [item for item in log.all() if item.status == "pending"]))
+
+
+def _unless_covered(run: Run, proposals: Sequence[Proposal]) -> list[Proposal]:
+    waiting = [item for item in proposals if item.status == "pending" and item.kind == "learning"]
+    ids = covered(run, waiting, run.embedder) if waiting else set()
+    return [replace(item, status="covered") if item.id in ids else item for item in proposals]
 
 
 def _global_suggestions(run: Run) -> list[Proposal]:

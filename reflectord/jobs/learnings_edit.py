@@ -1,5 +1,6 @@
 """Changing learnings, on the user's word. Every change ends by publishing."""
 
+import contextlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -34,9 +35,11 @@ def find(run: Run, wanted: str) -> Learning:
     return notes.find(run.workspace.learnings.all(), wanted)
 
 
-def globally(run: Run) -> Run:
-    """The same run, writing to what applies in every project. The caller closes it."""
-    return Run(Workspace.global_(dry_run=run.dry_run), run.settings, run.now, progress=run.progress)
+def store_for(run: Run, *, global_: bool) -> contextlib.AbstractContextManager[Run]:
+    """Where a project's learnings go: the run itself, or its like for what applies in every project."""
+    if not global_:
+        return contextlib.nullcontext(run)
+    return contextlib.closing(Run(Workspace.global_(dry_run=run.dry_run), run.settings, run.now, progress=run.progress))
 
 
 def performed(run: Run, name: str, job: Callable[[Run], T]) -> T:
@@ -59,11 +62,10 @@ def performed(run: Run, name: str, job: Callable[[Run], T]) -> T:
 
 def lookalikes(run: Run, learning: Learning) -> list[Lookalike[Learning]]:
     """The other learnings that it repeats or contradicts."""
-    others = [item for item in active(run) if notes.identity(item) != notes.identity(learning)]
-    others = [item for item in others if item.id != learning.id]
-    if not others:
+    if not (others := [(item.learning, item) for item in active(run) if item.id != learning.id]):
         return []
-    return Lookalikes(run.embedder, ((item.learning, item) for item in others)).like(learning.learning)
+    alike = Lookalikes(run.embedder, others).like(learning.learning)
+    return [one for one in alike if notes.identity(one.item) != notes.identity(learning)]
 
 
 def add(run: Run, learning: Learning, *, replacing: Sequence[Learning] = ()) -> Added:

@@ -1,16 +1,18 @@
 """The files that follow the learnings: one for each category, skills' MEMORY.md, and the promoted block."""
 
-import os
+import hashlib
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import msgspec
+
 from reflectord.errors import InputError, ReflectordError
 from reflectord.jobs.run import Run
 from reflectord.learnings.notes import slug, wording
 from reflectord.records.learnings import RANK, Learning
-from reflectord.store import blocks
+from reflectord.store import blocks, files
 from reflectord.store.workspace import Workspace
 
 RENDERED = "<!-- Rendered by reflectord"
@@ -30,8 +32,11 @@ def is_global(workspace: Workspace) -> bool:
     return workspace.root == Workspace.global_().root
 
 
-def _agent_home(variable: str, default: str) -> Path:
-    return Path(os.environ.get(variable) or Path.home() / default).expanduser()
+def _agent_homes() -> tuple[Path, Path]:
+    """Codex's and Claude Code's."""
+    from reflectord.sources.reader import folder_from
+
+    return folder_from("CODEX_HOME", "~/.codex"), folder_from("CLAUDE_CONFIG_DIR", "~/.claude")
 
 
 def place_of(workspace: Workspace, path: Path) -> Place:
@@ -41,9 +46,7 @@ def place_of(workspace: Workspace, path: Path) -> Place:
 
 def instruction_files(workspace: Workspace) -> dict[str, Place]:
     """AGENTS.md and CLAUDE.md, whether or not they exist: the project's, or the user's own."""
-    folders = (workspace.root, workspace.root)
-    if is_global(workspace):
-        folders = (_agent_home("CODEX_HOME", ".codex"), _agent_home("CLAUDE_CONFIG_DIR", ".claude"))
+    folders = _agent_homes() if is_global(workspace) else (workspace.root, workspace.root)
     return {name: place_of(workspace, folder / name) for name, folder in zip(INSTRUCTION_FILES, folders, strict=True)}
 
 
@@ -61,11 +64,8 @@ def promotion_target(workspace: Workspace) -> str | None:
 def skill_folders(workspace: Workspace) -> list[Path]:
     """Where skills are installed. A new one goes into the first."""
     if is_global(workspace):
-        own = [
-            _agent_home("CLAUDE_CONFIG_DIR", ".claude"),
-            Path.home() / ".agents",
-            _agent_home("CODEX_HOME", ".codex"),
-        ]
+        codex, claude = _agent_homes()
+        own = [claude, Path.home() / ".agents", codex]
     else:
         own = [workspace.root / name for name in (".claude", ".agents", ".codex", ".opencode", "")]
     return [folder / "skills" for folder in own]
@@ -83,15 +83,28 @@ def render_categories(workspace: Workspace, learnings: Sequence[Learning]) -> No
     by_file: dict[str, list[Learning]] = defaultdict(list)
     for item in _best_first(learnings):
         by_file[slug(item.category) or "general"].append(item)
-    for category, members in by_file.items():
-        workspace.write(f"learnings/{category}.md", _render("learnings.md", category=category, learnings=members))
-    if workspace.dry_run or workspace.held:
+    if workspace.dry_run:
         return
-    if by_file:  # A merge then never stops at these files, and the next rendering puts them in order.
-        workspace.write("learnings/.gitattributes", "*.md merge=union\n")
+    stamps = workspace.data / "rendered"
+    before, after = files.read_text(stamps).text.split(), []
+    for category, members in by_file.items():
+        name = f"learnings/{category}.md"
+        if workspace.held or _stamp(workspace, name, members) not in before:
+            workspace.write(name, _render("learnings.md", category=category, learnings=members))
+        after.append(_stamp(workspace, name, members))
+    if workspace.held:
+        return
+    if after != before:
+        files.replace(stamps, " ".join(after).encode(), private=True)
     for path in workspace.path("learnings").glob("*.md"):
         if path.stem not in by_file and not path.is_symlink() and RENDERED in workspace.read(path).text[:300]:
             path.unlink()
+
+
+def _stamp(workspace: Workspace, name: str, learnings: Sequence[Learning]) -> str:
+    """The same until the file or its learnings change. Rendering thousands of them takes seconds."""
+    path = workspace.path(name)
+    return hashlib.sha256(msgspec.json.encode(learnings) + (path.read_bytes() if path.is_file() else b"")).hexdigest()
 
 
 def render_skill_memory(run: Run, learnings: Sequence[Learning]) -> None:

@@ -8,17 +8,18 @@ from msgspec.structs import replace
 
 from reflectord.errors import InputError
 from reflectord.jobs import review
-from reflectord.jobs.learnings import promotion_suggestions, propose, save_automatically
+from reflectord.jobs.learnings import folded, promotion_suggestions, propose, save_automatically
 from reflectord.jobs.learnings_edit import active
 from reflectord.jobs.learnings_files import installed_skills
+from reflectord.jobs.learnings_rules import rules_in
 from reflectord.jobs.run import Run
 from reflectord.learnings import proposing
-from reflectord.learnings.asking import BATCH, ask_for_lessons
-from reflectord.learnings.drafting import Drafter
+from reflectord.learnings.asking import lessons_in
+from reflectord.learnings.drafting import Drafter, Exchange
 from reflectord.learnings.lookalikes import about, related
 from reflectord.observe.outcomes import outcome_of
 from reflectord.records.learnings import RANK, Learning
-from reflectord.records.outcomes import Outcome, outcome_id
+from reflectord.records.outcomes import outcome_id
 from reflectord.records.proposals import Proposal
 from reflectord.records.turns import Turn
 
@@ -60,15 +61,14 @@ def draw(run: Run, store: Run, request: Request) -> Drawn:
     sure = [item for item in drafts if RANK[item.confidence] >= RANK[settings.confidence]]
     by_time = {turn.timestamp: outcome_id(turn.key) for turn in turns}
     offers = [proposing.offer(item, "from a conversation", outcomes=[by_time[item.timestamp]]) for item in sure]
-    kept, embedder = {item.id: item for item in active(store)}, run.embedder if offers else None
-    folded = proposing.folded_in(offers, store.workspace.proposals.all(), list(kept.values()), embedder)
-    known = [item for item in folded if item.learning and item.learning.id in kept]
-    new = [item for item in folded if item not in known and item.status in ("pending", "expired")]
-    standing = proposing.last_word(new, embedder)
+    kept, placed = {item.id for item in active(store)}, folded(store, offers)
+    known = [item for item in placed if item.learning and item.learning.id in kept]
+    new = [item for item in placed if item not in known and item.status in ("pending", "expired")]
+    standing = proposing.last_word(new, run.embedder if new else None)
     standing.sort(key=_worth, reverse=True)
     left_out = {
         f"below {settings.confidence} confidence": len(drafts) - len(sure),
-        "settled before": len(folded) - len(known) - len(new),
+        "settled before": len(placed) - len(known) - len(new),
         "taken back later": len(new) - len(standing),
         f"over the limit of {settings.max_per_session}": len(standing[settings.max_per_session :]),
     }
@@ -129,20 +129,18 @@ def _conversation(run: Run, transcript: Path | None) -> list[Turn]:
 
 
 def _drafts(run: Run, store: Run, turns: Sequence[Turn], focus: str) -> list[Learning]:
-    settings = run.settings.learnings
-    drafter = Drafter(settings, [*installed_skills(run.workspace), *installed_skills(store.workspace)])
-    drafts: list[Learning] = []
-    for start in range(0, len(turns), BATCH):
-        batch = turns[start : start + BATCH]
-        found = ask_for_lessons(run.model, drafter, batch, focus, settings.max_per_session) if run.model else None
-        if found is None:
-            found = list(drafter.conversation(batch, _outcomes(run, batch)))
-            found = about(focus, found, run.embedder) if focus and found else found
-        drafts += found
-    return drafts
+    drafter = Drafter(run.settings.learnings, [*installed_skills(run.workspace), *installed_skills(store.workspace)])
+
+    def by_rules(batch: Sequence[Turn]) -> list[Learning]:
+        found = list(drafter.conversation([_exchange(run, turn) for turn in batch]))
+        return about(focus, found, run.embedder) if focus and found else found
+
+    return lessons_in(turns, run.model, drafter, by_rules, focus)
 
 
-def _outcomes(run: Run, turns: Sequence[Turn]) -> dict[str, Outcome]:
+def _exchange(run: Run, turn: Turn) -> Exchange:
     """A reading that the daily review stored, or the user corrected, goes before a fresh one."""
-    found = {turn.key: run.workspace.outcomes.get(outcome_id(turn.key)) or outcome_of(turn) for turn in turns}
-    return {key: outcome for key, outcome in found.items() if outcome and outcome.quality not in ("unknown", "silence")}
+    outcome = run.workspace.outcomes.get(outcome_id(turn.key)) or outcome_of(turn)
+    if outcome is None or outcome.quality in ("unknown", "silence"):
+        return Exchange(turn, None)
+    return Exchange(turn, outcome, rules_in(outcome))

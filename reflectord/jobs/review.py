@@ -1,6 +1,5 @@
 """Carrying out the user's answers to proposals."""
 
-import contextlib
 from collections.abc import Sequence
 
 from msgspec.structs import replace
@@ -88,6 +87,6 @@ def _carry_out(run: Run, proposal: Proposal, learning: Learning) -> str:
     # What ties it to one project stays behind.
     seen = (Sighting(origin="review", timestamp=run.now),)
     portable = replace(learning, old_id="", aliases=(), promoted="", seen=seen)
-    with contextlib.closing(edit.globally(run)) as everywhere:
+    with edit.store_for(run, global_=True) as everywhere:
         edit.keep(everywhere, [portable])
     return "Saved for every project."

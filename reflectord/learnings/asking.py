@@ -1,6 +1,6 @@
 """Learnings worded by a model. It proposes; the checks here decide what stands, and how confident it is."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Literal
 
 import msgspec
@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from reflectord.learnings.drafting import MAX_LESSON, Drafter
 from reflectord.learnings.notes import slug, wording, words
 from reflectord.learnings.routing import MAX_TRIGGERS
+from reflectord.llm.grounding import invention
 from reflectord.llm.model import Model
 from reflectord.records.learnings import ApplyWhen, Confidence, Kind, Learning
 from reflectord.records.outcomes import Outcome, outcome_id
@@ -16,7 +17,7 @@ from reflectord.records.turns import Turn
 from reflectord.text.sentences import own_words
 from reflectord.text.words import clip, terms
 
-BATCH = 40  # Turns in a request.
+_BATCH = 40  # Turns in a request.
 _CONFIDENCE: dict[str, Confidence] = {"correction": "high", "problem": "high", "rule": "high", "approval": "medium"}
 
 
@@ -37,9 +38,25 @@ class Lessons(msgspec.Struct):
     lessons: list[Lesson]
 
 
-def ask_for_lessons(
-    model: Model, drafter: Drafter, turns: Sequence[Turn], focus: str, limit: int
-) -> list[Learning] | None:
+def lessons_in(
+    turns: Sequence[Turn],
+    model: Model | None,
+    drafter: Drafter,
+    by_rules: Callable[[Sequence[Turn]], list[Learning]],
+    focus: str = "",
+) -> list[Learning]:
+    """The rules read whatever the model does not."""
+    if model is None:
+        return by_rules(turns)
+    lessons: list[Learning] = []
+    for start in range(0, len(turns), _BATCH):
+        batch = turns[start : start + _BATCH]
+        found = _ask(model, drafter, batch, focus)
+        lessons += by_rules(batch) if found is None else found
+    return lessons
+
+
+def _ask(model: Model, drafter: Drafter, turns: Sequence[Turn], focus: str) -> list[Learning] | None:
     """None if the rules must do it: there was no reply, or nothing in it held up."""
     said = {number: clip(own_words(turn.text), 1500) for number, turn in enumerate(turns, 1)}
     reply = model.ask(
@@ -48,7 +65,7 @@ def ask_for_lessons(
         turns=[_shown(number, turn, said[number]) for number, turn in enumerate(turns, 1)],
         review=drafter.source == "review",
         focus=focus,
-        limit=limit,
+        limit=drafter.settings.max_per_session,
         categories=[*drafter.settings.categories, *drafter.settings.category_words],
     )
     if reply is None:
@@ -69,11 +86,15 @@ def _checked(
     lessons: Sequence[Lesson], drafter: Drafter, turns: Sequence[Turn], said: Mapping[int, str]
 ) -> Iterator[Learning]:
     categories = {slug(name) for name in (*drafter.settings.categories, *drafter.settings.category_words)}
+    typed = " ".join(said.values())
+    done = " ".join(text for turn in turns for text in (turn.previous, *turn.commands, *turn.files))
     for lesson in lessons:
         quote = wording(lesson.quote)
         if len(quote) < 2 or quote not in wording(said.get(lesson.turn, "")):
             continue
         if not terms(lesson.learning) or len(lesson.learning) > 2 * MAX_LESSON:
+            continue
+        if invention(f"{lesson.learning} {lesson.context} {lesson.action}", typed, done):
             continue
         turn = turns[lesson.turn - 1]
         basis = Outcome(
@@ -97,4 +118,5 @@ def _checked(
             apply_when=ApplyWhen(keywords=keywords) if keywords else draft.apply_when,
             category=slug(lesson.category) if slug(lesson.category) in categories else draft.category,
             skill=skill if named else draft.skill,
+            by_model=True,
         )

@@ -65,6 +65,19 @@ def last_raised(proposal: Proposal) -> datetime:
     return proposal.latest or proposal.timestamp
 
 
+def urgency(proposal: Proposal) -> tuple[int, bool, datetime]:
+    """The most repeated; then what was meant to last before what may have been for one task; then the latest."""
+    return proposal.count, proposal.kind != "learning" or needs_no_answer(proposal), last_raised(proposal)
+
+
+def needs_no_answer(proposal: Proposal) -> bool:
+    """Whether `auto` may save it. The rules cannot tell a lesson from one task's trouble until it comes up again."""
+    learning = proposal.learning
+    if proposal.kind != "learning" or proposal.replaces or learning is None or learning.source == "agent":
+        return False
+    return learning.kind == "preference" or learning.by_model or len({one.origin for one in learning.seen}) > 1
+
+
 def overdue(proposal: Proposal, now: datetime, days: int) -> bool:
     return proposal.status == "pending" and now - last_raised(proposal) > timedelta(days=days)
 
@@ -90,6 +103,16 @@ def folded_in(
             both = _against(both, saved)  # The user may be changing their mind back.
         known[key] = touched[key] = both
     return list(touched.values())
+
+
+def refolded(proposals: Sequence[Proposal], kept: Sequence[Learning], embedder: "Embedder | None") -> list[Proposal]:
+    """The unanswered ones, folded in afresh. Each that joins another is then covered by it."""
+    offers = [item for item in proposals if item.kind == "learning" and item.status in ("pending", "covered")]
+    ids = {item.id for item in offers}
+    offers.sort(key=lambda item: item.status == "covered")
+    heads = folded_in(offers, [item for item in proposals if item.id not in ids], kept, embedder)
+    ids -= {item.id for item in heads}
+    return heads + [replace(item, status="covered") for item in offers if item.id in ids]
 
 
 def _beside(new: Proposal, saved: Lookalikes[Learning]) -> Proposal:

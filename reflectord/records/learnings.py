@@ -40,6 +40,7 @@ class Learning(Record, frozen=True, kw_only=True):
     seen: tuple[Sighting, ...] = ()  # Oldest first.
     undated: bool = False  # Its source had no usable date, so `timestamp` is a guess.
     kept: datetime | None = None  # When the user last vouched for it.
+    by_model: bool = False  # A model worded it.
     promoted: str = ""  # The instruction file that carries it.
 
     @property

@@ -5,7 +5,7 @@ from reflectord.records.outcomes import Outcome
 from reflectord.store import registry
 from tests.transcripts import correct_npm, day
 
-LINT, PNPM = "Always run the linter before you commit", "Always use pnpm instead of npm"
+LINT, PNPM = "Always run the linter before you commit.", "Always use pnpm instead of npm."
 
 
 def said(text, number, source="transcript"):

@@ -28,7 +28,8 @@ def test_the_latest_conversation_gives_problems_with_their_fixes(cli, project, t
     rule, problem, approval = cli.json("reflect", "--yes", *NOW)["recorded"]
     assert (rule["learning"], rule["type"][-4:]) == ("Don't use npm here, use pnpm.", "high")
     assert "npm install zod" in rule["context"] and "pnpm" in rule["apply_when"]["keywords"]
-    assert (problem["type"], "memoised" in problem["action"]) == ("pitfall/high", True)
+    assert (problem["type"], "memoised" in problem["learning"]) == ("pitfall/high", True)
+    assert problem["context"].startswith("The cart total is broken")
     assert (approval["type"], approval["category"]) == ("pattern/medium", "testing")
     assert "Hargreaves" not in project.read("memory/reflector/learnings.jsonl")
 
@@ -72,7 +73,7 @@ def test_auto_saves_and_says_so_afterwards_once(cli, talk):
     assert cli.texts() == []
     cli("auto", "on")
     cli("reflect", "--transcript", talk, "--auto", *NOW)
-    assert len(cli.texts()) == 3
+    assert (cli.texts(), len(cli.json("review", *NOW))) == (["Don't use npm here, use pnpm."], 2)
     assert "use pnpm" in cli("review").out
     assert "use pnpm" not in cli("review").out
 
@@ -120,4 +121,4 @@ def test_the_rules_serve_when_the_model_does_not(cli, talk, scripted, replies):
 @pytest.mark.semantic
 def test_a_focus_need_not_share_a_word_with_the_learning(cli, talk):
     recorded = cli.json("reflect", "shopping discounts", "--yes", *NOW)["recorded"]
-    assert [item["learning"][:24] for item in recorded] == ["The cart total is broken"]
+    assert [item["context"][:24] for item in recorded] == ["The cart total is broken"]
