@@ -11,6 +11,7 @@ from reflectord.daemon import outlook
 from reflectord.errors import InputError
 from reflectord.jobs import doctor as checks
 from reflectord.jobs.doctor import Check, Finding
+from reflectord.jobs.engines import check_engine
 from reflectord.jobs.run import Run, settings_for
 from reflectord.settings.model import Settings
 from reflectord.text.words import plural
@@ -31,6 +32,7 @@ CHECKS: dict[str, Check] = {
     "runs": checks.check_last_runs,
     "delivery": checks.check_delivery,
     "imports": checks.check_imports,
+    "engine": check_engine,
 }
 _STYLES = {"ok": "green", "advice": "yellow", "problem": "bold red"}
 

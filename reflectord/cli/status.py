@@ -9,12 +9,15 @@ from reflectord.cli.options import AsOf, Json, Root, commands, open_run
 from reflectord.cli.output import Styled, print_json, say, shown
 from reflectord.daemon import presence, services
 from reflectord.daemon.outlook import Outlook, outlook
+from reflectord.errors import InputError
+from reflectord.jobs.model import engine_name
 from reflectord.jobs.run import Run
 from reflectord.jobs.status import changed_settings, counts, last_runs, settings_in_force
 from reflectord.records.receipts import Receipt
 from reflectord.settings.load import user_file
 from reflectord.settings.schedule import JOBS
 from reflectord.store import checkout
+from reflectord.store.spend import SpendLedger
 from reflectord.text.words import plural
 
 app = commands()
@@ -106,6 +109,25 @@ def _counts(run: Run) -> Part:
     return Part({"counts": found}, [("Holds", text)])
 
 
+def _model(run: Run) -> Part:
+    settings, ledger = run.settings.llm, SpendLedger()
+    try:
+        engine, spent = engine_name(settings), ledger.spent()
+    except InputError as error:
+        return Part({"llm": {"engine": settings.engine, "problem": str(error)}}, [("Model", (str(error), "red"))])
+    text = "none; the rules do the work" if engine == "none" else engine
+    if engine != "none" or spent.tokens:
+        text += f"; {spent.tokens:,} of {settings.month_tokens:,} tokens this month, in {plural(spent.calls, 'call')}"
+    data = {
+        "engine": engine,
+        "month": ledger.month,
+        "calls": spent.calls,
+        "tokens": spent.tokens,
+        "month_tokens": settings.month_tokens,
+    }
+    return Part({"llm": data}, [("Model", text)])
+
+
 def _settings(run: Run) -> Part:
     files = {"user": user_file(), "project": run.workspace.config_file}
     places = ", ".join(shown(path) + ("" if path.exists() else " (absent)") for path in files.values())
@@ -116,7 +138,7 @@ def _settings(run: Run) -> Part:
     return Part({"settings_files": files, "settings": settings_in_force(run.settings)}, lines)
 
 
-PARTS: tuple[Callable[[Run], Part], ...] = (_workspace, _daemon, _jobs, _waiting, _counts, _settings)
+PARTS: tuple[Callable[[Run], Part], ...] = (_workspace, _daemon, _jobs, _waiting, _counts, _model, _settings)
 
 
 @app.command()

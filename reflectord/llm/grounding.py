@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 _WORD = re.compile(r"[^\s`\"'“”‘’()\[\]<>,，。；：、]+")
-_ADDRESS = re.compile(r"://|^www\.|^[\w.@-]{1,200}\.(?:com|net|org|io|dev|ai|app|co|xyz|ru|cn)(?:/|$)|\.[a-z]{2,6}/\w")
+_ADDRESS = re.compile(r"://|^www\.|\w\.(?:com|net|org|io|ai|app|xyz|ru|cn)$|\w\.(?!js/|ts/)[a-z]{2,6}/\w")
 _CODE = re.compile(r"`+([^`]{1,500})`")
 _PART = re.compile(r"-{0,2}[a-z0-9_]+|\|+|&&|\$\(")
 # What marks a command even without backticks.

@@ -16,7 +16,8 @@ _ROLE = "You answer one request from the program reflectord, with JSON in the sh
 # Given as settings, since Codex ignores one that it does not know but refuses an unknown `--disable`.
 _CODEX_FEATURES = (
     "shell_tool", "unified_exec", "view_image", "multi_agent", "apps", "plugins", "hooks", "memories", "goals",
-    "image_generation", "browser_use", "computer_use", "tool_suggest", "shell_snapshot",
+    "image_generation", "browser_use", "computer_use", "tool_suggest", "shell_snapshot", "sleep_tool",
+    "daemon_auto_start", "unbounded_connection_retries",
 )  # fmt: skip
 _CODEX_SETTINGS = ('web_search="disabled"', 'history.persistence="none"', "project_doc_max_bytes=0", "notify=[]")
 

@@ -75,11 +75,17 @@ def _excerpt(turn: Turn) -> dict[str, object]:
     before = {
         "agent_said": previous if len(previous) <= _AGENT else f"…{previous[-_AGENT:]}",
         "agent_ran": [clip(command, _ACTION) for command in turn.commands[-2:]],
-        "agent_edited": [file[-_ACTION:] for file in turn.files[-2:]],
+        "agent_edited": [_short_path(file, turn.cwd) for file in turn.files[-2:]],
         "stopped": turn.rejected or turn.interrupted,
     }
     person = words if len(words) <= _HEAD + _TAIL else f"{words[:_HEAD]} […] {words[-_TAIL:]}"
     return {name: value for name, value in before.items() if value} | {"person": person}
+
+
+def _short_path(file: str, cwd: str) -> str:
+    """The folders above the project say who the user is, and nothing about the work."""
+    inside = file.removeprefix(f"{cwd}/") if cwd else file
+    return ("…/" + "/".join(inside.split("/")[-3:]) if inside.startswith("/") else inside)[-_ACTION:]
 
 
 def _outcome(turn: Turn, signal: Signal) -> Outcome | None:
