@@ -10,10 +10,10 @@ import argparse
 import json
 import statistics
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from reflectord.observe.signals import read_turn
 from reflectord.records.outcomes import CORRECTIVE
@@ -29,9 +29,16 @@ class Judged(NamedTuple):
     seconds: float
 
 
-def judge(line: str) -> Judged:
-    row = json.loads(line)
-    turn = Turn(key="", session="", agent="", timestamp=datetime.now(UTC), text=row["text"], previous=row["previous"])
+def rows_of(file: Path) -> list[dict[str, Any]]:
+    return [json.loads(line) for line in file.read_text(encoding="utf-8-sig").split("\n") if line.strip()]
+
+
+def turn_of(row: Mapping[str, Any]) -> Turn:
+    return Turn(key="", session="", agent="", timestamp=datetime.now(UTC), text=row["text"], previous=row["previous"])
+
+
+def judge(row: Mapping[str, Any]) -> Judged:
+    turn = turn_of(row)
     start = time.process_time()
     reading = read_turn(turn)
     seconds = time.process_time() - start
@@ -41,9 +48,14 @@ def judge(line: str) -> Judged:
 
 
 def scores(turns: Sequence[Judged], signal: str) -> str:
-    labelled = sum(signal in turn.labelled for turn in turns)
-    found = sum(signal in turn.found for turn in turns)
-    right = sum(signal in turn.labelled & turn.found for turn in turns)
+    return figures([(signal in turn.labelled, signal in turn.found) for turn in turns])
+
+
+def figures(judged: Sequence[tuple[bool, bool]]) -> str:
+    """Precision, recall and F1 of pairs of a label and a reading."""
+    labelled = sum(label for label, _ in judged)
+    found = sum(reading for _, reading in judged)
+    right = sum(map(all, judged))
     shares = ((right, found), (right, labelled), (2 * right, found + labelled))
     return " ".join(f"{part / whole:.2f}" if whole else "   -" for part, whole in shares) + f" ({labelled:3})"
 
@@ -54,7 +66,7 @@ def main() -> None:
     parser.add_argument("--held-out", nargs="+", default=[], metavar="REPO", help="repositories to score apart")
     parser.add_argument("--each", action="store_true", help="also score each repository alone")
     options = parser.parse_args()
-    turns = [judge(line) for line in options.labelled.read_text(encoding="utf-8-sig").split("\n") if line.strip()]
+    turns = [judge(row) for row in rows_of(options.labelled)]
     repos = {turn.repo for turn in turns}
     if unknown := set(options.held_out) - repos:
         parser.error(f"not in the file: {', '.join(sorted(unknown))}")

@@ -11,7 +11,6 @@ from reflectord.observe.cues.families import Cue
 from reflectord.observe.cues.match import Sentence
 
 RULE = 0.95  # It says how to work, if only this once. Whether it recurs is for the weekly job to find.
-DURABLE = 1.15  # It is worth carrying into later work as it stands.
 
 _FORMS = {
     Cue.STANDING: 1.6, Cue.CODIFY: 1.0, Cue.PREFERENCE: 1.0, Cue.MANNER: 1.0, Cue.CONVENTION: 0.95,
@@ -25,12 +24,13 @@ _CONTEXT = {
 _ONLY_IN_AN_ORDER = frozenset({Cue.ORDER, Cue.HABIT})  # "It fails every time before I push" only reports.
 _NOT_OUTRIGHT = frozenset({Cue.PRODUCT, Cue.MOMENT, Cue.QUESTION, Cue.MALFUNCTION})
 _RECALLS = re.compile(r"\W*(?:\w+,? ){0,2}remember that", re.I)  # As often followed by a fact as by a rule.
+_TITLE = re.compile(r"\b(?:Always|Never) [A-Z][a-z]+ [A-Z][a-z]+ [A-Z]")  # Of a song or a book.
 _RULE_LIKE = frozenset({Cue.CONVENTION, Cue.PREFERENCE, Cue.HABIT})
 _SHORTEST, _LONGEST = 3, 45  # Words.
 
 
 def strength(sentence: Sentence) -> float:
-    """To be compared with RULE and DURABLE."""
+    """To be compared with RULE."""
     forms = sorted((_FORMS[cue] for cue in sentence.cues & _FORMS.keys()), reverse=True)
     if not forms or sentence.words < 2:
         return 0
@@ -47,5 +47,6 @@ def is_standing(sentence: Sentence) -> bool:
         and (Cue.DIRECTIVE in sentence.cues or not _RECALLS.match(sentence.text) or bool(sentence.cues & _RULE_LIKE))
         and not sentence.cues & _NOT_OUTRIGHT
         and _SHORTEST <= sentence.words <= _LONGEST
-        and not sentence.text.endswith((":", "："))
+        and not sentence.text.endswith((":", "：", "?", "？"))
+        and not _TITLE.search(sentence.text)
     )

@@ -4,12 +4,14 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from reflectord.observe import weights
 from reflectord.observe.cues.families import Cue
 from reflectord.observe.cues.match import Sentence, read_sentence
+from reflectord.observe.features import Features, of_rule, score
 from reflectord.observe.feedback import fault_in, praises
-from reflectord.observe.rules import DURABLE, RULE, is_standing, strength
+from reflectord.observe.rules import RULE, is_standing, strength
 from reflectord.records.turns import Turn
-from reflectord.text.pasted import take_apart
+from reflectord.text.pasted import Prompt, take_apart
 from reflectord.text.sentences import split_sentences
 from reflectord.text.words import clip
 
@@ -36,24 +38,38 @@ class Reading:
 
 def read_turn(turn: Turn) -> Reading:
     prompt = take_apart(turn.text)
-    texts = split_sentences(prompt.typed)
-    del texts[_FIRST:-_LAST]
-    said = [read_sentence(text) for text in texts]
-    fault = fault_in(said, turn, pasted_failure=prompt.shows_failure)
-
-    document = _is_document(said)
-    # What is said in a correction was already broken once, so it is likelier to matter again.
-    lean = 0.2 * bool(fault) - 0.4 * document
-    ranked = sorted((one for one in said if strength(one) + lean >= RULE), key=strength, reverse=True)[:_MOST_RULES]
-    standing = None if document else next(filter(is_standing, ranked), None)
+    said = said_in(prompt)
+    fault = fault_in(said, turn, prompt)
+    ranked = rules_in(said, corrects=bool(fault))
+    standing = None if _is_document(said) else next(filter(is_standing, ranked), None)
     lesson = standing or (ranked[0] if ranked else _wanted(said) if fault else None)
+    lasting = durability(ranked, said, turn)
     return Reading(
         quality=fault or ("praise" if praises(said, turn) else "instruction" if ranked else None),
-        durable=any(strength(one) + lean >= DURABLE and Cue.MOMENT not in one.cues for one in ranked),
+        durable=standing is not None or score(lasting, weights.DURABLE) > 0,
         standing=standing is not None,
         rules=tuple(dict.fromkeys(clip(one.text, _LONGEST_RULE) for one in said if one in ranked)),
         lesson=clip(lesson.text, _LONGEST_RULE) if lesson else None,
     )
+
+
+def said_in(prompt: Prompt) -> list[Sentence]:
+    texts = split_sentences(prompt.typed)
+    del texts[_FIRST:-_LAST]
+    return [read_sentence(text) for text in texts]
+
+
+def rules_in(said: Sequence[Sentence], *, corrects: bool) -> list[Sentence]:
+    """The sentences that say how to work, strongest first."""
+    # What is said in a correction was already broken once, so it is likelier to matter again.
+    lean = 0.2 * corrects - 0.4 * _is_document(said)
+    return sorted((one for one in said if strength(one) + lean >= RULE), key=strength, reverse=True)[:_MOST_RULES]
+
+
+def durability(ranked: Sequence[Sentence], said: Sequence[Sentence], turn: Turn) -> Features:
+    """The features of the strongest rule that is not just for the moment. Empty if there is none."""
+    rule = next((one for one in ranked if Cue.MOMENT not in one.cues), None)
+    return of_rule(rule, said, turn) if rule else {}
 
 
 def _is_document(said: Sequence[Sentence]) -> bool:

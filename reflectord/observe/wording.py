@@ -26,6 +26,7 @@ _SPELLINGS = {
     **dict.fromkeys(("please", "pls", "plz", "kindly", "actually", "literally"), ""),
     **dict.fromkeys((";", ":", "(", "，", "；", "：", "、", "—", "–", "…", "-", "--", "..", "..."), ","),
     **dict.fromkeys(("yeah", "yep", "yup", "yea"), "yes"),
+    **dict.fromkeys(("remeber", "rember", "remmember", "remembr"), "remember"),
     "cant": "can not", "cannot": "can not", "wont": "will not", "aint": "is not", "dosent": "does not",
     "im": "i am", "youre": "you are", "theyre": "they are", "we're": "we are", "i'd": "i would", "we'd": "we would",
     "i'll": "i will", "we'll": "we will", "u": "you", "ur": "your", "tho": "though", "wanna": "want to", "？": "?",

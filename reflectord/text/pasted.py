@@ -30,6 +30,8 @@ _MACHINE_START = re.compile(
     r"""[>$%❯➜»⎿✓✔✗✘×●⚠\u2500-\u259f⎯{}\])|]|\#\#\[|//|/\*|\*/|<[/!?a-zA-Z]|@@|\+\+\+|---|===|\^
     |\[(?![ x]\]|[^\]]{1,80}\]\()[^\]]{1,60}\]|\d{1,5}\ ?[|│]|\d{4}[-/]\d\d[-/]\d\d[T\ ]\d|\d\d?:\d\d:\d\d
     |at\ \S{1,200}(?:\ \(|:\d|\ \[)|at\ (?:async|new)\ |File\ "|Traceback\ \(|Caused\ by:|npm\ (?:error|warn|ERR|WARN)
+    |Exception\ in\ thread\ |Severity\tCode|Error\ \(active\)|(?:[a-z]:)?[\w./\\-]+\(\d+,\d+\):
+    |(?:sudo|npx|python3?\ -m)\ [\w./-]+(?:\ [\w./=-]+){0,3}\ --?\w|(?:\w+\.)+\w+(?:Error|Exception)$
     |(?:Uncaught\ |Unhandled\ )?[\w.]{0,60}(?:Error|Exception|Warning)(?:\ \[\w+\])?:|Uncaught\ |E\ {3}
     |(?:error|warning|fatal|hint|panic|remote|zsh|bash|sh)(?:\[\w+\]|\ \w{1,4}\d+)?:
     |(?:ERROR|WARN|WARNING|INFO|DEBUG|FATAL|FAIL|FAILED|PASS|PASSED)(?::|\ {2}|\ \S*[/.:\[]|$)
@@ -42,7 +44,7 @@ _MACHINE_START = re.compile(
     re.X,
 )
 _MACHINE_INSIDE = re.compile(
-    r"[{}]$|[)\]'\"];$|\S {5,}\S|[│┃]|\s@\s\S+:\d+$| - (?:INFO|DEBUG|ERROR|WARNING) - "
+    r"\x1b\[|[{}]$|[)\]'\"];$|\S {5,}\S|[│┃]|\s@\s\S+:\d+$| - (?:INFO|DEBUG|ERROR|WARNING) - "
     r"|^[\w.-]{1,30}: [\w ]{0,20}error\b"
     r"|^[a-z][\w./-]{1,40}(?: \S+){0,8}? --?[a-z][\w-]*(?: \S+)? --[a-z]"
 )
@@ -131,7 +133,7 @@ def _typed_part(line: str) -> str:
         return line[remark.end() :] if remark else ""
     if log := _LOG_STARTS.search(probe):
         line = probe = probe[: log.start()].rstrip()
-    if _VOICE.search(probe):
+    if _VOICE.search(probe) and "\x1b[" not in probe:
         return line
     return line if not _MACHINE_INSIDE.search(probe) and _is_prose(probe) else ""
 

@@ -24,6 +24,10 @@ from tests.observe.support import read
         "I'm getting an error on start:\n```\nKeyError: 'port'\n```",
         "导出还是不行",
         "你为什么把配置删了",
+        "還是一樣的錯誤",
+        "起動すると固まるんだけど",
+        "deu errado, tivemos um erro no final",
+        "now the totals are doubled",
         "sigue sin funcionar",
         "Das funktioniert leider nicht",
         "ça ne marche pas",
@@ -69,6 +73,10 @@ def test_praise(text):
         "no errors here",
         "never mind",
         "run the tests",
+        "now the client side",
+        "fix the errors in the importer",
+        "修复导入模块的错误",
+        "list what you have done so far",
         "commit and push",
         "go ahead and commit",
         "add error handling to the importer",
@@ -102,8 +110,42 @@ def test_no_is_only_an_answer_when_the_agent_asked():
 def test_stopping_the_agent_makes_plain_words_a_correction():
     assert read("the staging database").quality is None
     assert read("the staging database", rejected=True).quality == "correction"
-    assert read("it should go under lib").quality is None
-    assert read("it should go under lib", interrupted=True).quality in ("correction", "edit")
+    assert read("it should go under lib", previous="Ready.").quality is None
+    assert read("it should go under lib", previous="Ready.", interrupted=True).quality in ("correction", "edit")
+
+
+@pytest.mark.parametrize(
+    "step",
+    [{"previous": "The npm install is done."}, {"previous": "Ready.", "commands": ("npm install zod",)}],
+)
+@pytest.mark.parametrize("text", ["don't use npm here, use pnpm", "Use pnpm instead of npm", "不要用 npm"])
+def test_turning_down_what_the_agent_just_did_corrects_it(text, step):
+    assert read(text, **step).quality == "edit"
+
+
+def test_the_same_preference_about_something_else_is_an_instruction():
+    text = "Use pnpm instead of npm"
+    assert read(text, previous="The form is ready.").quality == "instruction"
+
+
+def test_an_edited_file_can_be_what_is_turned_down():
+    text = "Make the header sticky, and do not touch the vendor folder"
+    assert read(text, previous="Ready.", files=("vendor/table.js",)).quality == "edit"
+    assert read(text, previous="Ready.", files=("cart/table.js",)).quality == "instruction"
+
+
+@pytest.mark.parametrize(
+    "log",
+    [
+        "Exception in thread Thread-1 (poll):",
+        r"c:\src\Cart.cs(12,3): error CS1002: that is not valid here",
+        "\x1b[31m同期に失敗しました\x1b[0m",
+        "System.NullReferenceException",
+    ],
+)
+def test_a_pasted_failure_needs_words_of_the_persons_own(log):
+    assert read(log).quality is None
+    assert read(f"still the same\n{log}").quality == "correction"
 
 
 def test_carrying_on_after_a_stop_is_no_correction():
@@ -168,6 +210,8 @@ def test_an_outright_rule_is_standing(rule):
         "In the future we might add billing.",
         'The docs say "always pin versions".',
         "You are a travel agent. Never recommend a cruise.",
+        "Remember: we wanted one module, right?",
+        "Play it: Never Let Me Down Again",
         "以后再说",
         "以后都要显示这个按钮",
     ],

@@ -15,6 +15,10 @@ _FAULT = r"(?:errors?|exceptions?|warnings?|failures?|issues?|problems?|bugs?|[4
 _GOOD = "(?:great|perfect|excellent|awesome|amazing|fantastic|brilliant|wonderful|beautiful|lovely|superb|terrific)"
 _VERY = "(?:(?:wow|whoa|very|really|just) )?"
 _POINTER = "(?:the|this|that|these|those|it|there|they|my|some|CODE|QUOTE)"
+_AUXILIARIES = (
+    "is are was were am do does did have has had can could will would should must may might need to why or if"
+)
+_NO_VERB = "".join(f"(?<! {word} )" for word in f"{_AUXILIARIES} still just also maybe probably , ¶ but and".split())
 _MEETS = r"(?:get|getting|got|see|seeing|have|having|receiv\w+|throws?|gives?|giving|shows?|causes?|hit|hitting|into)"
 
 # These sound like cues and are not. They are taken out before the cues are sought.
@@ -30,6 +34,7 @@ HARMLESS = rf"""
     (?:as|like|what|that|which) you (?:said|suggested|mentioned|proposed|recommended|described|outlined|listed)
     you are (?:right|correct|welcome)|thank you|(?:would|will|could) be (?:great|nice|good|perfect|awesome|better)
     {_FAULT} (?:is|are) (?:gone|fixed|resolved|solved)|(?:fixed|solved|resolved) the {_FAULT}
+    (?:what|which) you (?:have )?(?:done|did|need)|(?:if|whether) (?:you|it|they|we) (?:is|are) still
     still (?:works|working|pass|passes|passing)|why or why not|and why(?= [?])|even though
 """
 
@@ -47,6 +52,8 @@ CUES = {
         (?:messed|screwed|fucked|goofed|mixed) up|a mess|nonsense|hallucinat\w+|made (?:that|this|it) up|not good
         ¶ (?:but )?(?:that|this) is not|went wrong|malform\w+|not (?:seem|look|sound|feel) (?:right|correct|good)
         not think {GAP}{GAP}(?:right|correct|correctly)
+        careless|sloppy|lazy|garbage|rubbish|¶ meh|miss(?:es|ed|ing) the point|defeats? the (?:point|purpose)
+        not (?:a |the )?(?:\w+ )?(?:fix|solution|point|answer)(?= [,!]| $)|i disagree|(?:is|are|feels?) (?:a )?hack\w*
     """,
     Cue.PERSISTS: rf"""
         still {GAP}(?:not|no|nothing|same|{_FAULT}|fail\w*|broken|wrong|missing|there|too|empty|blank)|¶ (?:it )?still
@@ -59,6 +66,9 @@ CUES = {
         (?:looks?|is|are) (?:exactly |just )?the same(?= [,!]| $| as before| to me)
         back to (?:square|the (?:same|original))|in circles
         (?:{_FAULT}|broke|broken|failed|failing|did it|happened|wrong) again|yet again|not \w+ either
+        still (?:\w+ed|be|a|an|the|on|in)|{_FAULT} (?:remains?|continues?|(?:is|are) back)
+        continues? to (?:fail|show|crash)
+        ¶ \w+ (?:\w+ )?again(?= ,)|¶ (?:there is |that is )?another \w+ (?:\w+ )?[?]
     """,
     Cue.BLAME: rf"""
         you {_ADVERB}(?:did|have|are|were|had) {_ADVERB}not|you (?:should|must|can) not|you (?:should|could) have \w+ed
@@ -77,22 +87,29 @@ CUES = {
         why (?:the \w+ |on earth )?(?:did|are|would|do|have|were|can|will) (?:not )?you|why (?:did|are) (?:not )?we
         what (?:the \w+ )?(?:are you (?:doing|talking)|did you (?:just )?do|have you done)|who (?:told|asked|said)
         did not (?:i|we|you)|did you (?:even|forget|not|break)|how many times|are you (?:kidding|serious|stupid)
+        why do not you (?:just|\w+ (?:\w+ )?yourself)|(?:do|fix|add|run|check|test) (?:it|that|them|this) yourself
+        use your (?:brain|head)|try harder|common sense|do (?:it|this) (?:properly|right this time)
+        what (?:is|was) the point
     """,
-    Cue.DOUBT: """
+    Cue.DOUBT: r"""
         why (?:is|are|does|do|did|was|were|has|can|will|it|the|not|there)|why(?= [?])|how come|you sure
         (?:should|is|are|does|was) not (?:it|that|this|there|the|we|they)(?= [^?]*[?])|what happened|where did
         is (?:this|that) (?:true|really|right)|did you (?:just|really)|what is wrong|what is going on|do we really
+        ¶ why \w+ (?:\w+ )?[?]|how (?:can|could|did) (?:this|that) happen|¶ where (?:is|are) (?:the|my)
+        , really(?= $| [?])
     """,
     Cue.REMINDS: r"""
         (?:i|we) (?:have )?(?:just |already |clearly |only |explicitly |specifically )?(?:said|told|asked|meant|wanted)
         i (?:just )?(?:did not|never) (?:ask|say|said|want|tell|told|mean|like)\w*|i thought (?:we|you|it|i)
         as i (?:stated|mentioned)|(?:i|we) (?:was )?expect(?:ed|ing)|(?:we|i) already (?:have|had|use|did|discussed)
         there is already|we agreed
+        , remember(?= $| [?])|i remind you|(?:like|as) (?:i|we) (?:discussed|agreed|decided)|i ment
     """,
     Cue.UNDO: rf"""
         revert|undo|{ASK} (?:roll ?back|restore|redo|start over|back out)|(?:put|change|bring|set|add) {GAP}back
         switch it back|{ASK} (?:stop|quit) (?:\w+ing|with|that|it)|¶ stop(?= [,!]| $)|(?:as|how|way) it was|hands off
         {ASK} go back to
+        start again|re add|{ASK} (?:reinstate|bring back|put back)
     """,
     Cue.MALFUNCTION: rf"""
         (?:not|never|longer|stopped|nothing|none|neither) {GAP}(?:work(?:s|ing|ed)?(?! on)|function(?:ing|al))
@@ -108,6 +125,8 @@ CUES = {
         (?:does|did|do) (?:nothing|not do anything)|but now
         (?:i|we) (?:now )?(?:get|got|am getting) (?:this|the following)(?= [,!]| $| now)|not (?:seem to|letting|let me)
         stop(?:s|ped) \w+ing|not all {GAP}(?:pass|work)\w*|(?:does|do) not exist|timed out|times out|not as expected
+        {_FAULT} occ\w+|(?:i|we) (?:do|did) not see|not (?:\w+ )?(?:recogni[sz]|detect|trigger|populat|refresh|match)\w*
+        vanish\w+|flicker(?:s|ing)|glitch\w*|(?:is|are) (?:\w+ )?(?:swapped|reversed|inverted|misaligned|duplicated)
     """,
     Cue.SHORTFALL: rf"""
         (?:does|did|is|are|was|were|will|has|have) {_ADVERB}not(?! (?:need|want|matter|have to))|can not|could not
@@ -126,6 +145,23 @@ CUES = {
         ¶ (?:now ¶ )?(?:but )?{_POINTER} (?:\w+ ){{0,5}}(?:{_BE}|has|does|did)|¶ (?:it )?(?:looks|seems) like
         ¶ i (?:see|saw|notice\w*)|¶ when i
     """,
+    Cue.SYMPTOM: rf"""
+        (?:when|whenever|after|if|while) i (?:\w+ )?(?:click|run|ran|open|press|try|tried|save|select|start|type|go)\w*
+        {CLAUSE} when (?:running|clicking|opening|trying|using|loading)|i (?:just )?(?:tried|tested|ran|clicked)
+        (?:it|this|that|the (?:\w+ ){{1,3}}) ?(?:just |only |now )?(?:says|said|shows|showed|returns|prints|gives|gave)
+        i (?:have |am )?(?:get|got|getting|see|saw|seeing|receive\w*) (?:this|these|that|the following|an?|QUOTE)
+        over and over|(?:every|each) time i|twice|multiple times|for no reason|randomly|out of nowhere
+    """,
+    Cue.CONSEQUENCE: rf"""
+        ¶ now ¶ (?:it|there|they|everything|nothing|(?:i|we) (?:have|get|see|lose|can not))
+        (?:¶ now ¶|(?:,|and|but) now) (?:the|my|CODE) {GAP}(?:{_BE}|has|does|will|can)
+        (?:,|and|but) now (?:it|there|they|i (?:have|get|see|can not))|(?:is|are) now (?!work|fix|pass|done|good)\w+
+        (?:after|since) (?:your|the last|that|this|these|those) (?:\w+ )?(?:change|edit|fix|update|refactor)\w*
+        used to (?:work|be|have|show)|(?:worked|working|fine|better) (?:\w+ )?before|previously
+        not (?:\w+ ){{1,4}}any ?more|now (?:results|causes|throws)
+        ¶ (?:that|this) (?:just |only |will |would )?(?:break|hide|defeat|remove|lose|ignore|duplicate|change|add)s
+        ¶ (?:that|this) is (?:just|only)
+    """,
     Cue.EXASPERATION: r"""
         wtf|ffs|ugh+|argh+|omg|fuck\w*|shit\w*|damn\w*|crap|the hell|stupid|idiot|insane|ridiculous|seriously|c?mon
         come on(?= [,!]| $)|annoying|frustrat\w+
@@ -137,11 +173,19 @@ CUES = {
         looks? (?:off|weird)
         (?:is|are|seems?|looks?|feels?) (?:a (?:bit|little)|kinda|kind of|overly) (?!better|more)\w+
         (?:does|do) not belong
+        (?:is|are) (?:so|super|very|really|way|quite) (?:slow|small|big|long|ugly|confusing|verbose|noisy|laggy)
+        (?:can|could) (?:we|you) not|much rather|would be (?:\w+ )?(?:easier|cleaner|simpler)|(?:is|are) pointless
+        not (?:\w+ )?(?:convinced|satisfied|impressed|sold)
     """,
     Cue.CONTRAST: r"""
         (?:,|and|but) not(?! sure)|instead|rather than
         ¶ (?!do |does |did |is |are |can |will |should |why |maybe )\w+ not \w+|\d+ not \d+|(?:CODE|use \w+) not
         nothing else
+        ¶ no (?:\w+ ){1,3}(?:, )?(?:only|just)|as opposed to|in place of
+    """,
+    Cue.DENIAL: rf"""
+        (?:{_NO_VERB}|(?<=, )|(?<= and ))not (?!sure|yet|\w+ing|\w+ed )(?:\w+ ){{0,3}}\w+(?= [,!]| $)
+        (?:, (?:no|never)|¶ no(?! (?:i|it|that|this|we|you|lets|just|do) )) \w+|no more \w+
     """,
     Cue.OUGHT: "(?<!what )(?<!how )(?<!¶ )should(?! (?:i|we) )|supposed to|(?:needs?|has|have) to be|belongs?",
     Cue.OBJECTION: """
@@ -162,6 +206,10 @@ CUES = {
         ¶ lets (?:start|move)|(?:want|like|need) to (?:add|create|build|implement)
         can you (?:add|create|implement|build|explain)|¶ how (?:do|can)
     """,
+    Cue.REPAIR: rf"""
+        (?:¶|,|lets|you|me) (?:fix|resolve|debug|address|investigate|solve) (?:\w+ ){{0,4}}(?:{_FAULT}|this|these|CODE)
+    """,
+    Cue.ASSENT: "¶ (?:thanks|thx|ty|got it|i see|makes sense|sounds good|fine|done|go on|do (?:it|that)|hi|hello)",
     Cue.PRAISE: rf"""
         (?:¶|(?:thanks|_|much|wow) ,) {_VERY}(?:{_GOOD}|nice|sweet)(?= [,!_]| $| (?:thanks|now|lets|can|i|that|it) )
         (?:¶|,|this|that|it|everything|all|these|they) (?:\w+ )?(?:is|are|was|looks?|looking) (?:\w+ )?(?:{_GOOD}|nice)
@@ -177,6 +225,8 @@ CUES = {
         you (?:saved|made) my|(?:¶|,) (?:very|super|really) (?:useful|helpful|nice|cool)
         ¶ (?:yay|woo+hoo+|yess+|finally)(?= [,!]| $)|you (?:rock|legend|are (?:the best|a genius|{_GOOD}))
         [👍🎉🙌👏💯🔥❤]
+        (?:seems?|appears?) to (?:work|be working)|(?:is|are|all) (?:now working|fixed now|working (?:fine|correctly))
+        (?:works|worked) (?:fine|as expected)|good (?:idea|point|thinking|plan)|(?:great|nice|excellent) (?:idea|plan)
     """,
     Cue.APPROVAL: "¶ (?:very )?(?:good|cool|better)(?= [,!]| $)|(?:that|this|it) is (?:good|better)|very good|¶ wow",
 }

@@ -27,6 +27,7 @@ CUES = {
         in (?:all cases|general|the future)|by default|as usual|at all times|as (?:much|little|few) (?:\w+ )?as possible
         (?:after|before) (?:each|every)|for every|conventions?|best practices?|consistent(?:ly)?|policy|principle
         (?:not|stop) {GAP}(?:again|anymore)
+        periodically|regularly|throughout|as we (?:go|progress|work)|keep {GAP}(?:updated|up to date|in sync)
     """,
     Cue.CONVENTION: r"""
         (?:¶|,|because|since|how) we (?:only |always |never |do not )?(?:use|prefer|keep|write|follow|do|put|name|test)

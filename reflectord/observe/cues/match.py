@@ -34,6 +34,7 @@ def read_sentence(text: str) -> Sentence:
     if unspaced:
         japanese_or_korean = any("\u3040" <= letter <= "\u30ff" or "\uac00" <= letter <= "\ud7af" for letter in plain)
         tables.append(_other_unspaced() if japanese_or_korean else _chinese())
+        plain = plain if japanese_or_korean else plain.translate(chinese.SIMPLIFIED)
     elif len(_ENGLISH.intersection(words)) * 5 < len(words):
         tables.append(_other_spaced())
     cues = frozenset(cue for table in tables for cue in _found(table, plain))
