@@ -43,7 +43,7 @@ def forget_(
     if not (yes or dry_run) and (found := erase(dry_run=True)):
         if not interactive():
             raise InputError(f"this erases {counted(found)} for good; add --yes")
-        typer.confirm(f"Erase {counted(found)} for good?", abort=True)
+        typer.confirm(f"Erase {counted(found)} for good?", abort=True, err=True)
     erased = erase(dry_run=dry_run)
     if as_json:
         print_json({"erased": erased})

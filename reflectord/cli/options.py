@@ -41,9 +41,16 @@ def open_workspace(root: Path | None, *, dry_run: bool = False, global_: bool = 
     return Workspace(root.expanduser().resolve(), dry_run)
 
 
-def moment(as_of: str | None, zone: tzinfo = UTC) -> datetime:
+def moment(as_of: str | None, zone: tzinfo | Workspace | None = None) -> datetime:
+    """A time without a zone is in `zone`: a workspace stands for its schedule's, and None for the one you are in."""
+    if as_of is None:
+        return datetime.now(UTC)
+    if not isinstance(zone, tzinfo):
+        from reflectord.jobs.run import settings_for
+
+        zone = settings_for(zone or open_workspace(None)).schedule.zone
     try:
-        return datetime.now(UTC) if as_of is None else parse_time(as_of, zone)
+        return parse_time(as_of, zone)
     except ValueError as error:
         raise InputError(f"--as-of: {error}") from None
 
@@ -64,6 +71,6 @@ def open_run(
 
     workspace = open_workspace(root, dry_run=dry_run, global_=global_)
     settings = settings_for(workspace, {**(flags or {}), **({"llm.engine": "none"} if no_llm else {})})
-    now = moment(as_of, settings.schedule.zone) if as_of else moment(None)
+    now = moment(as_of, settings.schedule.zone)
     with progress() as report, contextlib.closing(Run(workspace, settings, now, progress=report)) as run:
         yield run

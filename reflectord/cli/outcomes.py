@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from reflectord.cli.options import AsOf, DryRun, Json, Root, commands, moment, open_workspace
-from reflectord.cli.output import print_json, remark, say, table
+from reflectord.cli.output import print_json, say, skipped, table
 from reflectord.jobs.outcomes import checked_quality, log_outcome, relabel
 from reflectord.records.outcomes import Outcome
 from reflectord.text.words import clip
@@ -31,9 +31,10 @@ def log(
     as_json: Json = False,
 ) -> None:
     """Record an outcome by hand."""
+    workspace = open_workspace(root, dry_run=dry_run)
     outcome = log_outcome(
-        open_workspace(root, dry_run=dry_run),
-        moment(as_of),
+        workspace,
+        moment(as_of, workspace),
         task=task,
         quality=quality,
         delta=delta,
@@ -59,15 +60,15 @@ def list_(
     as_json: Json = False,
 ) -> None:
     """List outcomes, oldest first."""
-    stored, wanted = open_workspace(root).outcomes, quality and checked_quality(quality)
+    workspace = open_workspace(root)
+    stored, wanted = workspace.outcomes, checked_quality(quality) if quality else None
     found = [
         outcome
-        for outcome in stored.all(moment(as_of) if as_of else None)
+        for outcome in stored.all(moment(as_of, workspace) if as_of else None)
         if wanted in (None, outcome.quality) and outcome.session.startswith(session or "")
     ]
     latest = found[-(limit or (len(found) if as_json else 30)) :]
-    for problem in stored.problems[:5]:
-        remark(f"skipped {problem}")
+    skipped(stored.problems)
     if as_json:
         print_json([_data(outcome) for outcome in latest])
     elif latest:

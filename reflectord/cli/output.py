@@ -1,6 +1,7 @@
 """Printing: data to stdout, progress and remarks to stderr. No text is ever read as markup."""
 
 import contextlib
+import json
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from reflectord.text.plain import printable
+from reflectord.text.plain import CONTROL, printable
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -28,7 +29,11 @@ def console(*, stderr: bool = False) -> "Console":
 
 def print_json(data: object) -> None:
     """Records, dataclasses, times and paths are all fine."""
-    print(msgspec.json.format(msgspec.json.encode(data, enc_hook=str).decode()))
+    try:
+        encoded = msgspec.json.encode(data, enc_hook=str)
+    except UnicodeEncodeError:  # A path or an argument that is not UTF-8.
+        encoded = json.dumps(msgspec.to_builtins(data, enc_hook=str), ensure_ascii=False).encode("utf-8", "replace")
+    print(CONTROL.sub(lambda found: json.dumps(found[0])[1:-1], msgspec.json.format(encoded.decode())))
 
 
 def styled(*parts: Styled) -> "Text":
@@ -51,6 +56,14 @@ def say(*parts: Styled, indent: int = 0) -> None:
 
 def remark(text: str) -> None:
     print(printable(text), file=sys.stderr)
+
+
+def skipped(problems: Sequence[str], most: int = 5) -> None:
+    """Name the first lines of a log that could not be read, and count the rest."""
+    for problem in problems[:most]:
+        remark(f"skipped {problem}")
+    if len(problems) > most:
+        remark(f"skipped {len(problems) - most:,} more")
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[Styled]]) -> None:

@@ -7,7 +7,7 @@ import msgspec
 import typer
 
 from reflectord.cli.options import AsOf, DryRun, Global, Json, Root, commands, open_run, open_workspace
-from reflectord.cli.output import print_json, say, table
+from reflectord.cli.output import print_json, say, skipped, table
 from reflectord.errors import InputError
 from reflectord.jobs.measure import effects
 from reflectord.jobs.principles import apply_edits, draft_of, undo
@@ -41,6 +41,7 @@ def list_(
     with open_run(root, as_of=as_of, global_=global_) as run:
         book = Principles(run.workspace)
         found, measured = book.all() if every else book.active(), effects(run)
+        skipped(run.workspace.history.problems)
         if as_json:
             print_json([principle_data(run, principle, measured[principle.id]) for principle in found])
             return
@@ -79,7 +80,8 @@ def show(which: Which, global_: Global = False, root: Root = None, as_of: AsOf =
 @principles.command()
 def history(which: WhichOrAny = None, global_: Global = False, root: Root = None, as_json: Json = False) -> None:
     """Show every change, oldest first."""
-    book = Principles(open_workspace(root, global_=global_))
+    book = Principles(workspace := open_workspace(root, global_=global_))
+    skipped(workspace.history.problems)
     changes = book.history(book.find(which).id if which else None)
     if as_json:
         print_json([_change_data(change) for change in changes])

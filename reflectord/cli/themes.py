@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from reflectord.cli.options import AsOf, DryRun, Json, Root, commands, moment, open_run, open_workspace
-from reflectord.cli.output import print_json, say
+from reflectord.cli.output import print_json, say, skipped
 from reflectord.cli.principles import report_changes, show_quotes
 from reflectord.jobs.themes import accept, dismiss, ranked
 from reflectord.records.themes import Theme
@@ -30,11 +30,12 @@ def list_(
 ) -> None:
     """Show what you keep repeating, most repeated first, and how each theme stands at the gates."""
     if context.invoked_subcommand:
-        if root:
-            context.fail("Put --project-root after the subcommand.")
+        if root or as_of or as_json or every:
+            context.fail("Put the options after the subcommand.")
         return
     workspace = open_workspace(root)
-    found = ranked(workspace, moment(as_of) if as_of else None, dismissed=every)
+    found = ranked(workspace, moment(as_of, workspace) if as_of else None, dismissed=every)
+    skipped(workspace.themes.problems)
     if as_json:
         print_json([_data(theme) for theme in found])
     elif found:

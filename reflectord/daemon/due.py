@@ -19,7 +19,7 @@ from reflectord.store import checkout, files, registry
 from reflectord.store.cache import Cache
 from reflectord.store.receipts import ReceiptTable
 from reflectord.store.slots import Slot, read_slots, update_slots
-from reflectord.store.workspace import Workspace
+from reflectord.store.workspace import Unattended, Workspace
 from reflectord.text.redact import redact
 
 RELEASE = "release"  # Writing what was held back: owed like a job, but as soon as the checkout allows.
@@ -76,8 +76,7 @@ def serve(
         # Asked again, since whoever held the claim may just have done the work.
         if not claimed or not (names := work_owed(root, settings, now)):
             return []
-        workspace = Workspace(root, dry_run, held=checkout.unsettled(root))
-        run = Run(workspace, settings, now, scheduled=True, progress=progress)
+        run = Run(Unattended(root, dry_run), settings, now, scheduled=True, progress=progress)
         with contextlib.closing(run), _deadline(settings.schedule.deadline_minutes):
             return _release(run) if names == [RELEASE] else _attempt(run, names)
 

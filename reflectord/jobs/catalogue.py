@@ -9,6 +9,7 @@ from reflectord.logs import logger
 from reflectord.records.receipts import Receipt
 from reflectord.settings.schedule import JOBS
 from reflectord.store import principles
+from reflectord.text.words import clip
 
 
 def run_jobs(run: Run, names: Collection[str]) -> list[Receipt]:
@@ -32,13 +33,16 @@ def release(run: Run) -> None:
 
     with run.exclusive():
         run.workspace.release()
-        principles.settle(run.workspace)
+        for change in principles.settle(run.workspace):
+            run.receipt.note(f'dropped a waiting change to "{change.principle}", which was edited by hand meanwhile')
         publish(run)
 
 
 def _job(name: str) -> Callable[[Run], None]:
     def job(run: Run) -> None:
         create_files(run.workspace)
+        if logs := sorted(one for one in run.workspace.exposed if one.endswith(".jsonl")):
+            run.receipt.note(f"git tracks {', '.join(logs)}, so new lines stay in your data folder; see `doctor`")
         if name == "daily":
             from reflectord.jobs.daily import daily
 
@@ -72,7 +76,7 @@ def _refresh_report(run: Run) -> None:
 def _commit_message(run: Run, receipts: list[Receipt]) -> str:
     verbs = {"add": "Adopt", "modify": "Reword", "archive": "Archive"}
     learnt = [
-        f'{verbs[change.action]} "{change.principle}"'
+        f'{verbs[change.action]} "{clip(change.principle, 100)}"'
         for change in run.workspace.history.all()
         if change.timestamp == run.now and change.action in verbs
     ]

@@ -32,9 +32,11 @@ def commit_changes(run: Run, message: str) -> None:
 
 def _commit_and_push(run: Run, message: str) -> None:
     workspace = run.workspace
-    # Asked again, since the user may have switched branch while the jobs ran.
     if why := workspace.held or (checkout.unsettled if run.scheduled else checkout.busy)(workspace.root):
         run.receipt.note(f"not committed: {why}")
+        return
+    if checkout.borrowed(workspace.root):
+        run.receipt.alert(f"not committed: {workspace.root / '.git'} leads to another checkout's repository")
         return
     step = "commit"
     try:

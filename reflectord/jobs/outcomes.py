@@ -48,7 +48,8 @@ def log_outcome(
 
 def relabel(workspace: Workspace, wanted: str, quality: str, lesson: str | None) -> Outcome:
     """The user's reading is final: no job overrules it."""
-    matches = [outcome for outcome in workspace.outcomes.all() if outcome.id.startswith(wanted.strip().lower())]
+    start = wanted.strip().lower()
+    matches = [outcome for outcome in workspace.outcomes.all() if start and outcome.id.lower().startswith(start)]
     if len(matches) != 1:
         problem = f"begins the ids of {len(matches)} outcomes" if matches else "is no outcome's id"
         raise InputError(f"{wanted!r} {problem}; `reflectord outcomes list` shows them")

@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from functools import cache
 
 from msgspec.structs import replace
 
@@ -15,6 +16,7 @@ from reflectord.records.proposals import Proposal
 from reflectord.records.themes import Draft, Theme
 from reflectord.store import document
 from reflectord.store.principles import Principles
+from reflectord.text.plain import printable
 from reflectord.text.redact import redact
 from reflectord.text.words import clip, plural
 
@@ -25,10 +27,13 @@ _CITED = 20  # Evidence ids in a line of the history.
 
 def draft_of(statement: str, name: str | None = None, in_practice: str = "") -> Draft:
     """A principle in the user's own words."""
-    statement, name, in_practice = (" ".join(redact(text).split()) for text in (statement, name or "", in_practice))
+    given = (statement, name or "", in_practice)
+    statement, name, in_practice = (" ".join(redact(printable(text)).split()) for text in given)
     if not statement or len(statement) + len(name) + len(in_practice) > MAX_LENGTH:
         raise InputError(f"a principle needs a statement, and at most {MAX_LENGTH:,} characters in all")
-    return Draft(name=name or clip(statement, 60).rstrip("."), statement=statement, in_practice=in_practice)
+    return Draft(
+        name=name or clip(statement, 60).rstrip(".") or statement, statement=statement, in_practice=in_practice
+    )
 
 
 def apply_edits(run: Run, edits: Sequence[Edit], author: Author) -> list[Change]:
@@ -66,33 +71,44 @@ def undo(run: Run, principle: Principle | None) -> list[Change]:
             change
             for change in book.history(principle.id if principle else None)
             if change.principle_id and change.id not in undone and change.action != "undo" and not change.noticed
+            if not _lost_in_merge(change, book.history(change.principle_id))
         ]
         if not open_:
             raise InputError("there is no change to undo; `reflectord principles history` shows them all")
         last = open_[-1]
-        if not document.same(book.text_of(last.principle_id), last.updated):
-            raise InputError(f'"{last.principle}" was edited by hand since that change; edit PRINCIPLES.md instead')
         together = [
             change
             for change in book.history()
             if change.id not in undone and (change.replaced_by == last.id or last.replaced_by == change.id)
         ]
-        changes = [
-            replace(
-                _step(run, book, old.principle_id, old.principle, "undo", old.previous, f"undoes `{old.action}`"),
-                undoes=old.id,
-            )
-            for old in (last, *together)
-        ]
+        changes = [_reverse(run, book, old) for old in (last, *together)]
         book.record(changes)
         _link_themes(run, changes)
         publish(run)
     return changes
 
 
+def _reverse(run: Run, book: Principles, old: Change) -> Change:
+    if not document.same(book.text_of(old.principle_id), old.updated):
+        raise InputError(f'"{old.principle}" has been edited since that change; edit PRINCIPLES.md instead')
+    past, text = book.history(old.principle_id), old.previous
+    if old.action == "reject":  # The section was gone already, so its text is in an earlier change.
+        text = next((change.updated for change in reversed(past) if change.updated), None)
+    return replace(
+        _step(run, book, old.principle_id, old.principle, "undo", text, f"undoes `{old.action}`"), undoes=old.id
+    )
+
+
+def _lost_in_merge(change: Change, past: Sequence[Change]) -> bool:
+    return [one for one in past if one.step == change.step][-1].id != change.id
+
+
 def notice_hand_edits(run: Run) -> None:
     """Enter in the history what the user wrote or reworded, so that measuring can start from there."""
     book, changes = Principles(run.workspace), []
+    if run.workspace.held:  # What stands in another branch's file may never reach the default one.
+        return
+    committed = cache(lambda: _first_committed(run))
     for principle in book.active():
         past, text = book.history(principle.id), book.text_of(principle.id)
         if past and not past[-1].principle_id:
@@ -101,21 +117,24 @@ def notice_hand_edits(run: Run) -> None:
         if not document.same(known, text):
             reason = "reworded by hand" if known else "written by hand"
             change = _step(run, book, principle.id, principle.name, "modify" if known else "add", text, reason)
-            when = run.now if past else _first_committed(run, text or "")
+            when = run.now if past else committed().get((text or "").partition("\n")[0].strip(), run.now)
             changes.append(replace(change, timestamp=when, previous=known, noticed=True))
     if changes:
         book.record(changes)
 
 
-def _first_committed(run: Run, section: str) -> datetime:
-    """A principle may be much older than reflectord's first look at the file."""
+def _first_committed(run: Run) -> dict[str, datetime]:
+    """When each line first stood in the file: a principle may be much older than reflectord's first look at it."""
     from reflectord.store.git import GitError, open_git
 
-    heading = section.partition("\n")[0].strip()
-    with contextlib.suppress(GitError), open_git(run.workspace.root) as git:
-        times = git.run("log", "--no-show-signature", "--format=%ct", f"-S{heading}", "--", "PRINCIPLES.md", timeout=30)
-        return min([run.now, *(datetime.fromtimestamp(int(seconds), UTC) for seconds in times.split())])
-    return run.now
+    first: dict[str, datetime] = {}
+    with contextlib.suppress(GitError, ValueError, OverflowError), open_git(run.workspace.root) as git:
+        patches = git.run("log", "--format=%x00%ct", "--patch", "--unified=0", "--", "PRINCIPLES.md", timeout=30)
+        for seconds, *lines in (patch.split("\n") for patch in patches.split("\0")[1:]):
+            when = datetime.fromtimestamp(int(seconds), UTC)
+            for added in (line[1:].strip() for line in lines if line.startswith("+")):
+                first[added] = min(when, first.get(added, run.now))
+    return first
 
 
 def _confirm_or_restore(run: Run, book: Principles, principle: Principle, *, gone: bool) -> None:
@@ -157,8 +176,11 @@ def _changes(run: Run, book: Principles, edit: Edit, author: Author) -> list[Cha
 
 def _step(run: Run, book: Principles, key: str, name: str, action: str, updated: str | None, reason: str) -> Change:
     past = book.history(key)
+    change_id = make_id("change", key, action, past[-1].id if past else "", updated or "")
+    while change_id in book.forgotten:  # A tombstone would swallow the same change made again.
+        change_id = make_id("again", change_id)
     return Change(
-        id=make_id("change", key, action, past[-1].id if past else "", updated or ""),
+        id=change_id,
         timestamp=run.now,
         action=action,
         principle=name,

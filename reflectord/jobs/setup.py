@@ -18,7 +18,7 @@ def create_files(workspace: Workspace) -> list[Path]:
     """Create what is missing of the workspace, and return that. What exists is never changed."""
     for log in (workspace.outcomes, workspace.themes, workspace.proposals, workspace.activity):
         log.restore()
-    wanted = {workspace.path("outcomes.jsonl"): ""}
+    wanted = {} if "outcomes.jsonl" in workspace.exposed else {workspace.path("outcomes.jsonl"): ""}
     if not workspace.held:
         wanted |= {
             workspace.principles_file: document.NEW_FILE,

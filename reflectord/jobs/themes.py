@@ -24,7 +24,8 @@ def _is_vague(theme: Theme) -> bool:
 
 def find_theme(workspace: Workspace, wanted: str) -> Theme:
     """By id, or the start of one. The id of a merged theme leads to the theme that took it in."""
-    matches = [theme for theme in workspace.themes.all() if theme.id.startswith(wanted.strip().lower())]
+    start = wanted.strip().lower()
+    matches = [theme for theme in workspace.themes.all() if start and theme.id.startswith(start)]
     if len(matches) != 1:
         problem = f"begins the ids of {len(matches)} themes" if matches else "is no theme's id"
         raise InputError(f"{wanted!r} {problem}; `reflectord themes` shows them")
@@ -37,7 +38,9 @@ def accept(run: Run, wanted: str, statement: str | None = None, name: str | None
 
     with run.exclusive():
         theme = find_theme(run.workspace, wanted)
-        draft: Draft = draft_of(statement, name) if statement else replace(theme.draft, name=name or theme.draft.name)
+        draft: Draft = draft_of(statement, name) if statement else theme.draft
+        if name and not statement:
+            draft = replace(draft, name=draft_of(draft.statement, name).name)
         opposed = theme.gates.uniqueness.principle if theme.gates.uniqueness.relation == "opposite" else None
         edit = Edit(action="add", reason="accepted by hand", draft=draft, theme=theme.id, replaces=opposed)
         changes = apply_edits(run, [edit], "user")

@@ -18,5 +18,8 @@ class Section(BaseModel):
     @field_validator("*", mode="before")
     @classmethod
     def _any_case(cls, value: object, info: ValidationInfo) -> object:
-        is_choice = get_origin(cls.model_fields[info.field_name or ""].annotation) is Literal
+        wanted = cls.model_fields[info.field_name or ""].annotation
+        if isinstance(value, bool) and wanted in (int, float):
+            raise ValueError("it takes a number, not true or false")
+        is_choice = get_origin(wanted) is Literal
         return value.strip().lower() if is_choice and isinstance(value, str) else value

@@ -20,9 +20,13 @@ from reflectord.settings.model import ENV_PREFIX, Settings
 from reflectord.text.encoding import conflict_line, decode
 
 MAX_BYTES = 1 << 20
+_MAX_DOTS = 2000  # In one line. tomllib takes the square of a dotted key's parts in time and memory.
 _FIELDS = dict(walk())
+_SPACE_BY_SIGN = re.compile("(?<==)\xa0|\xa0(?==)")
 # A project's file may come from a stranger, but it can always ask for less.
 _RESTRICTIONS: dict[str, object] = {"enabled": False, "llm.engine": "none", "principles.approve": True}
+_NO, _YES = ("false", "no", "off", "0"), ("true", "yes", "on", "1")
+_SPELLINGS: dict[object, tuple[str, ...]] = {False: _NO, True: _YES, "none": ("none", *_NO)}
 
 
 def user_file() -> Path:
@@ -36,8 +40,11 @@ class _Layer:
     text: str = ""
 
     def where(self, name: str) -> str:
-        key = re.escape(name.rpartition(".")[2]).replace("_", "[_-]")
-        found = re.search(rf"^[^#=\n]{{0,200}}\b{key}\b[\"' \t]*[=\]]", self.text, re.MULTILINE | re.IGNORECASE)
+        table, _, key = (re.escape(part[:100]).replace("_", "[_-]") for part in name.rpartition("."))
+        flags = re.MULTILINE | re.IGNORECASE
+        heading = re.search(rf"^[ \t]{{0,40}}\[[ \"']?{table}[ \"']?\]", self.text, flags)
+        line = re.compile(rf"^[^#=\n]{{0,200}}\b{key}\b[\"' \t]*[=\]]", flags)
+        found = line.search(self.text, heading.start() if heading else 0) or heading
         return f"{self.origin}:{self.text.count(chr(10), 0, found.start()) + 1}" if found else self.origin
 
 
@@ -46,11 +53,7 @@ def load_settings(
 ) -> Settings:
     """`flags` are by dotted name. Raises InputError, naming the file, the line and the cause."""
     user, user_text = _read(user_file())
-    own = [
-        table
-        for folder, table in _workspace_tables(user).items()
-        if workspace and Path(folder).expanduser().resolve() == workspace
-    ]
+    own = [table for folder, table in _workspace_tables(user).items() if workspace and _folder(folder) == workspace]
     project, restrictions = _project_layers(project_file) if project_file else (_Layer(""), _Layer(""))
     layers = [
         _layer(str(user_file()), user, user_text),
@@ -82,10 +85,22 @@ def _read(path: Path) -> tuple[dict[str, Any], str]:
     text = decode(path.read_bytes()).plain
     if line := conflict_line(text):
         raise InputError(f"{path}:{line}: a merge conflict; resolve it first")
+    if sum(line.count(".") ** 2 for line in text.split("\n")) > _MAX_DOTS**2:
+        raise InputError(f"{path} is nested too deeply, or its lines are too long; put each item on its own line")
     try:
-        return tomllib.loads(text), text
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"{path} is not valid TOML: {error}") from None
+        # Text copied from a web page brings no-break spaces, which nobody can see.
+        return tomllib.loads(_SPACE_BY_SIGN.sub(" ", text)), text
+    except RecursionError:
+        raise InputError(f"{path} is nested too deeply") from None
+    except ValueError as error:
+        raise InputError(f"{path} is not valid TOML: {str(error)[:200]}") from None
+
+
+def _folder(name: str) -> Path:
+    try:
+        return Path(name).expanduser().resolve()
+    except (RuntimeError, ValueError):
+        raise InputError(f"{user_file()}: {name!r} under `workspaces` is not a folder's path") from None
 
 
 def _workspace_tables(user: dict[str, Any]) -> dict[str, dict[str, Any]]:
@@ -105,6 +120,9 @@ def _flatten(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, 
 
 
 def _unknown(name: str) -> str:
+    name = name[:100]
+    if table := [known for known in _FIELDS if known.startswith(f"{name}.")]:
+        return f"`{name}` is a table; write [{name}] above its settings, such as `{table[0].partition('.')[2]}`"
     same_key = [known for known in _FIELDS if known.rpartition(".")[2] == name.rpartition(".")[2]]
     nearest = difflib.get_close_matches(name, same_key or list(_FIELDS), n=1, cutoff=0)
     return f"there is no setting `{name}`; did you mean `{nearest[0]}`?"
@@ -125,7 +143,7 @@ def _project_layers(path: Path) -> tuple[_Layer, _Layer]:
     for name, value in whole.values.items():
         if open_to_projects(_FIELDS[name]):
             allowed[name] = value
-        elif name in _RESTRICTIONS and str(value).strip().lower() == str(_RESTRICTIONS[name]).lower():
+        elif name in _RESTRICTIONS and str(value).strip().lower() in _SPELLINGS[_RESTRICTIONS[name]]:
             restrictions[name] = _RESTRICTIONS[name]
         elif value != _FIELDS[name].default:
             logger().warning(f"{whole.where(name)}: ignored `{name}`, which only {user_file()} can set")

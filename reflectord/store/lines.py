@@ -1,14 +1,16 @@
 """One log line to one record and back, forgiving of how people and the predecessors wrote it."""
 
 import io
-from collections.abc import Iterator
+import unicodedata
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, cast
 
 import msgspec
+import msgspec.inspect
 
 from reflectord.records.base import FORMAT_VERSION, Record, make_id
 from reflectord.text.dates import parse_time
@@ -19,6 +21,7 @@ MAX_LINE = 4 << 20  # Characters.
 _NEVER = datetime.min.replace(tzinfo=UTC)
 
 R = TypeVar("R", bound=Record)
+_Mender = Callable[[Any], Any]
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,9 +59,11 @@ def read_lines(path: Path) -> Iterator[tuple[int, str | None]]:
 def parse(line: str, kind: type[R]) -> Entry[R]:
     """Raises ValueError with the cause."""
     try:
-        raw = msgspec.json.decode(line)
-    except (msgspec.DecodeError, RecursionError):
-        raise ValueError("not a whole line of JSON") from None
+        raw = msgspec.json.decode(line.removesuffix(","))
+    except RecursionError:
+        raise ValueError("nested too deeply") from None
+    except msgspec.DecodeError as error:
+        raise ValueError(f"not a whole line of JSON: {str(error).removeprefix('JSON is malformed: ')}") from None
     if not isinstance(raw, dict):
         raise ValueError("not a JSON object")
     spellings, extra = _spellings(kind), {}
@@ -67,18 +72,16 @@ def parse(line: str, kind: type[R]) -> Entry[R]:
         if (name := spellings.get(key) or spellings.get(_fold(key))) is None:
             extra[key] = value
         elif value is not None:
-            data[name] = value.strip().lower() if name in kind.lower_case and isinstance(value, str) else value
-    for name in ("timestamp", "revised"):
-        if name in data:
-            data[name] = parse_time(data[name])
+            data[name] = _keyword(value) if name in kind.lower_case and isinstance(value, str) else value
+    _mend(data, _menders(kind))
     if "v" not in data:  # Another program wrote it, so this is where its text enters.
         data = {name: redact(value.strip()) if isinstance(value, str) else value for name, value in data.items()}
-    data["id"] = str(data.get("id") or make_id("line", msgspec.json.encode(data, order="sorted").decode()))
     try:
-        if data.get("deleted"):
-            return Entry(data["id"], msgspec.convert(data.get("rev", 0), int), data.get("revised"), None)
+        data["id"] = str(data.get("id") or make_id("line", msgspec.json.encode(data, order="sorted").decode()))
+        if "deleted" in data and msgspec.convert(data["deleted"], bool, strict=False):
+            return Entry(data["id"], msgspec.convert(data.get("rev", 0), int, strict=False), data.get("revised"), None)
         record = msgspec.convert(data, kind, strict=False)
-    except msgspec.ValidationError as error:
+    except (msgspec.ValidationError, RecursionError) as error:
         raise ValueError(str(error)) from None
     return Entry(record.id, record.rev, record.revised, record, extra or None)
 
@@ -92,11 +95,47 @@ def serialise(entry: Entry[R]) -> str:
     return msgspec.json.encode(data | (entry.extra or {}) | {"v": FORMAT_VERSION}).decode()
 
 
+def _keyword(value: str) -> str:
+    return unicodedata.normalize("NFKC", value).strip().rstrip(".").lower()
+
+
+def _mend(data: dict[str, Any], menders: dict[str, _Mender]) -> dict[str, Any]:
+    for name, mender in menders.items():
+        if data.get(name) is not None:
+            data[name] = mender(data[name])
+    return data
+
+
+@cache
+def _menders(kind: type[msgspec.Struct]) -> dict[str, _Mender]:
+    """For each key that holds a time or an object, at any depth: what makes it as if we had written it."""
+    fields = cast("msgspec.inspect.StructType", msgspec.inspect.type_info(kind)).fields
+    return {field.encode_name: mender for field in fields if (mender := _mender(field.type))}
+
+
+def _mender(shape: msgspec.inspect.Type) -> _Mender | None:
+    match shape:
+        case msgspec.inspect.DateTimeType():
+            return parse_time
+        case msgspec.inspect.UnionType(types=choices):
+            return next(filter(None, map(_mender, choices)), None)
+        case msgspec.inspect.CollectionType(item_type=item) if mend_item := _mender(item):
+            return lambda value: [mend_item(one) for one in value] if isinstance(value, list) else value
+        case msgspec.inspect.StructType(cls=kind):
+            return lambda value: _mend(_respelt(value, kind), _menders(kind)) if isinstance(value, dict) else value
+    return None
+
+
+def _respelt(data: dict[str, Any], kind: type[msgspec.Struct]) -> dict[str, Any]:
+    spellings = _spellings(kind)
+    return {spellings.get(key) or spellings.get(_fold(key), key): value for key, value in data.items()}
+
+
 def _fold(key: str) -> str:
     return "".join(filter(str.isalnum, key.lower()))
 
 
 @cache
-def _spellings(kind: type[Record]) -> dict[str, str]:
+def _spellings(kind: type[msgspec.Struct]) -> dict[str, str]:
     names = (*kind.__struct_encode_fields__, "v", "deleted")
     return {_fold(name): name for name in names} | {name: name for name in names}

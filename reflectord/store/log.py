@@ -16,7 +16,9 @@ import msgspec
 from reflectord.errors import InputError
 from reflectord.store import files
 from reflectord.store.lines import MAX_LINE, Entry, R, parse, read_lines, serialise
-from reflectord.text.encoding import conflict_line, decode, sniff
+from reflectord.text.encoding import conflict_line, sniff
+
+MAX_BROKEN = 10_000  # Lines. A file with more is no log of ours.
 
 
 class Log(Generic[R]):
@@ -28,13 +30,12 @@ class Log(Generic[R]):
         dry_run: bool = False,
         copy: Path | None = None,
         waiting: Path | None = None,
-        held: bool = False,
+        held: Callable[[], object] = bool,
         prepare: Callable[[], None] | None = None,
     ) -> None:
-        """`copy` mirrors a private log. While `held`, a tracked log's new lines go to `waiting`, which is read too."""
+        """`copy` mirrors a private log. While `held()`, new lines go to `waiting`, which is read too."""
         self.path, self._kind, self._dry_run = path, kind, dry_run
-        self._copy, self._waiting, self._prepare = copy, waiting, prepare
-        self._target = waiting if held and waiting else path
+        self._copy, self._waiting, self._held, self._prepare = copy, waiting, held, prepare
         self._entries: dict[str, Entry[R]] = {}
         self._unwritten: list[Entry[R]] = []
         self._problems: list[str] = []
@@ -72,7 +73,6 @@ class Log(Generic[R]):
     def append(self, record: R) -> None:
         """Append a record whose id is certainly new, without the cost of reading the log."""
         with self._lock():
-            self._restore()
             self._append([Entry(record.id, 0, None, record)])
             self._seen = None
 
@@ -101,8 +101,10 @@ class Log(Generic[R]):
         """Rewrite the log without each line that `doomed` picks, nor any other revision of those records."""
         with self._lock():
             self._load()
-            rows = {path: decode(path.read_bytes()).plain.split("\n") for path in self._files()}
-            owners = {line: self._id_of(line) for lines in rows.values() for line in lines if line.strip()}
+            self._restore()
+            self._mirror()  # The copy may still hold what was deleted from the log by hand.
+            rows = {path: list(_whole_lines(path)) for path in self._files()}
+            owners = {line: self._id_of(line) for lines in rows.values() for line in lines}
             picked = {line for line in owners if doomed(line)}
             ids = {key for line in picked if (key := owners[line])} - self.removed()
             if self._dry_run or not picked:
@@ -110,26 +112,29 @@ class Log(Generic[R]):
             if tombstones:
                 self.remove(ids)
             stones = [serialise(self._entries[key]) for key in sorted(ids)] if tombstones else []
-            for path, lines in rows.items():
-                kept = [line for line in lines if line in owners and line not in picked and owners[line] not in ids]
-                files.replace(path, "".join(f"{line}\n" for line in kept + stones).encode())
+            for path in self._files():
+                kept = [line for line in rows.get(path, ()) if line not in picked and owners[line] not in ids]
+                earlier = set(kept)
+                kept += [line for line in stones if line not in earlier]
+                files.replace(path, "".join(f"{line}\n" for line in kept).encode())
             self._mirror()
         return ids
 
     def restore(self) -> None:
         """Bring a private log back after `git clean`. Any write does this first."""
-        if not self.path.exists():
-            with self._lock():
-                self._restore()
+        with self._lock():
+            self._restore()
 
     def release(self) -> None:
         """Move the lines that were held back into the log."""
-        if self._dry_run or not self._waiting or self._target != self.path or not self._waiting.exists():
-            return
         with self._lock():
-            present = {line for _, line in read_lines(self.path)} if self.path.exists() else set()
-            self._write([line for _, line in read_lines(self._waiting) if line and line not in present])
-            self._waiting.unlink()
+            if self._waiting and self._waiting.exists() and not self._dry_run and not self._held():
+                self._move(self._waiting, self.path)
+
+    def _move(self, source: Path, target: Path) -> None:
+        present = {line for _, line in read_lines(target)} if target.exists() else set()
+        self._write([line for _, line in read_lines(source) if line and line not in present], target)
+        source.unlink()
 
     def _id_of(self, line: str) -> str | None:
         try:
@@ -143,15 +148,15 @@ class Log(Generic[R]):
             yield
 
     def _files(self) -> list[Path]:
-        source = self._copy if self._copy and not self.path.exists() else self.path
-        return [path for path in (source, self._waiting) if path and path.is_file()]
+        copy = self._copy if self._copy and (self._held() or not self.path.exists()) else None
+        return [path for path in (self.path, copy, self._waiting) if path and path.is_file()]
 
     def _signature(self) -> object:
         return [(path, (stat := path.stat()).st_size, stat.st_mtime_ns, stat.st_ino) for path in self._files()]
 
     def _load(self) -> dict[str, Entry[R]]:
         if (signature := self._signature()) != self._seen:
-            self._entries, self._problems, self._seen = {}, [], signature
+            self._entries, self._problems, self._seen = {}, [], None
             for path in self._files():
                 for number, line in read_lines(path):
                     try:
@@ -159,11 +164,17 @@ class Log(Generic[R]):
                             raise ValueError(f"longer than {MAX_LINE:,} characters")
                         self._take(parse(line, self._kind))
                     except ValueError as error:
-                        cause = "a merge-conflict marker" if conflict_line(line or "") else error
-                        self._problems.append(f"{path}:{number}: {cause}")
+                        cause = "a merge-conflict marker" if conflict_line(line or "") else str(error)[:200]
+                        self._skip(f"{path}:{number}: {cause}")
             for entry in self._unwritten:
                 self._take(entry)
+            self._seen = signature
         return self._entries
+
+    def _skip(self, problem: str) -> None:
+        self._problems.append(problem)
+        if len(self._problems) > MAX_BROKEN:
+            raise InputError(f"{self._problems[0]}, and {MAX_BROKEN:,} more lines are broken; mend or move the file")
 
     def _take(self, entry: Entry[R]) -> None:
         old = self._entries.get(entry.id)
@@ -175,51 +186,66 @@ class Log(Generic[R]):
             self._unwritten += entries
         else:
             self._restore()
-            self._write([serialise(entry) for entry in entries])
+            target = self._waiting if entries and self._waiting and self._held() else self.path
+            self._write([serialise(entry) for entry in entries], target)
             self._seen = self._signature()
         for entry in entries:
             self._take(entry)
 
     def _restore(self) -> None:
-        if self._copy and self._copy.exists() and not self.path.exists() and not self._dry_run:
+        if not self._copy or self._dry_run:
+            return
+        if self._copy.exists() and self._waiting and self._held():  # Git may have put its own file in the log's place.
+            self._move(self._copy, self._waiting)
+        elif self._copy.exists() and not self.path.exists():
             if self._prepare:
                 self._prepare()
             files.replace(self.path, self._copy.read_bytes(), private=True)
+        self.release()
 
-    def _write(self, lines: list[str]) -> None:
+    def _write(self, lines: list[str], target: Path) -> None:
         if not lines:
             return
         if max(map(len, lines)) >= MAX_LINE:
             raise InputError(f"a record for {self.path} is longer than {MAX_LINE:,} characters")
         if self._prepare:
             self._prepare()
-        encoding, ends_whole = self._inspect()
+        encoding, ends_whole = _inspect(target)
         # The new line end also closes a line that an earlier death left torn.
         text = ("" if ends_whole else "\n") + "".join(f"{line}\n" for line in lines)
-        files.append(self._target, text.encode(encoding), private=self._copy is not None)
+        files.append(target, text.encode(encoding), private=self._copy is not None)
         self._mirror()
 
-    def _inspect(self) -> tuple[str, bool]:
-        """The target's encoding, and whether it ends with a line end. Refuses a file in conflict."""
-        if not self._target.exists():
-            return "utf-8", True
-        for number, line in read_lines(self._target):
-            if line and line[0] in "<>" and conflict_line(line):
-                raise files.conflict_error(self._target, number)
-        with self._target.open("rb") as file:
-            mark, encoding = sniff(file.read(4))
-            size, end = file.seek(0, 2), "\n".encode(encoding)
-            file.seek(max(size - len(end), 0))
-            return encoding, size == len(mark) or file.read() == end
-
     def _mirror(self) -> None:
-        if self._copy and self.path.exists():
+        if self._copy and self.path.exists() and not self._dry_run and not self._held():
             scratch = files.private_dir(self._copy.parent) / f"{self._copy.name}.tmp"
             try:
                 shutil.copyfile(self.path, scratch)
                 scratch.replace(self._copy)
             except OSError:  # The log itself is safe, and the next write copies it again.
                 scratch.unlink(missing_ok=True)
+
+
+def _whole_lines(path: Path) -> Iterator[str]:
+    """For a rewrite, which could neither search a line past the limit nor keep it."""
+    for number, line in read_lines(path):
+        if line is None:
+            raise InputError(f"{path}:{number}: longer than {MAX_LINE:,} characters; delete that line first")
+        yield line
+
+
+def _inspect(path: Path) -> tuple[str, bool]:
+    """A log's encoding, and whether it ends with a line end. Refuses a file in conflict."""
+    if not path.exists():
+        return "utf-8", True
+    for number, line in read_lines(path):
+        if line and line[0] in "<>" and conflict_line(line):
+            raise files.conflict_error(path, number)
+    with path.open("rb") as file:
+        mark, encoding = sniff(file.read(4))
+        size, end = file.seek(0, 2), "\n".encode(encoding)
+        file.seek(max(size - len(end), 0))
+        return encoding, size == len(mark) or file.read() == end
 
 
 def _stamped(record: R, rev: int, revised: datetime | None) -> R:

@@ -5,17 +5,20 @@ history and empties the journal, and can be repeated after a death at any point.
 journal simply waits. Readers see its changes as made.
 """
 
+import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from reflectord.errors import InputError, ReflectordError
 from reflectord.records.base import make_id
 from reflectord.records.principles import Change, Principle
-from reflectord.store import document, files
+from reflectord.store import checkout, document, files
 from reflectord.store.document import Section
 from reflectord.store.workspace import Workspace
 from reflectord.text.encoding import Decoded
+
+MAX_LINES = 100_000
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,7 @@ class _View:
     file: Decoded
     text: str  # With the journal's changes made.
     pending: list[Change]  # Those of the journal that still apply.
+    stuck: bool  # One of them applies, but the file would hide it.
     history: dict[str, list[Change]]  # By principle id, in order, the pending ones included.
     sections: dict[str, Section]  # By principle id.
 
@@ -33,6 +37,7 @@ class Principles:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._view = _read(workspace)
+        self.forgotten = workspace.history.removed() | workspace.journal.removed()  # The ids of erased changes.
 
     def all(self) -> list[Principle]:
         """Those in the file, in its order, then those that only the history knows."""
@@ -49,8 +54,8 @@ class Principles:
         folded, known = wanted.strip().casefold(), self.all()
         exact = [one for one in known if folded in (one.id, one.name.casefold())]
         matches = exact[:1] or [one for one in known if one.id.startswith(folded) or folded in one.name.casefold()]
-        if len(matches) != 1:
-            problem = f"matches {len(matches)} principles" if matches else "is no principle's id or name"
+        if len(matches) != 1 or not folded:
+            problem = f"matches {len(matches)} principles" if matches and folded else "is no principle's id or name"
             raise InputError(f"{wanted!r} {problem}; `reflectord principles list --all` shows them")
         return matches[0]
 
@@ -71,35 +76,81 @@ class Principles:
     def record(self, changes: Sequence[Change]) -> None:
         """Make these changes, each of which gives its section's text before and after."""
         self.refuse_conflict()
-        _, fitting = _apply(self._view.text, self._view.file.newline, list(changes), self._view.history)
-        if len(fitting) < len(changes):
-            raise ReflectordError(f"{self._workspace.principles_file} has an unclosed comment or code fence; close it")
+        if _apply(self._view.text, self._view.file.newline, list(changes), self._view.history)[2]:
+            raise _unclosed(self._workspace)
         self._workspace.journal.add(changes)
-        settle(self._workspace)
+        # What waits for the default branch does not come along with an unrelated change on another.
+        settle(self._workspace, {change.principle_id for change in changes} if _elsewhere(self._workspace) else None)
 
 
-def settle(workspace: Workspace) -> None:
-    """Carry out the journal, unless the workspace is held. The caller keeps other jobs out."""
-    if workspace.held or workspace.dry_run or not workspace.journal.path.exists():
-        return
-    view = _read(workspace)
-    if view.pending:
-        workspace.edit(workspace.principles_file, view.file, view.text)
-        workspace.history.add(view.pending)
+def settle(workspace: Workspace, only: Collection[str] | None = None) -> list[Change]:
+    """Carry out the journal, or its changes to `only` these principles. The caller keeps other jobs out.
+
+    Returns the changes that were dropped because a hand edit had overtaken them.
+    """
+    if workspace.dry_run or not workspace.journal.path.exists() or workspace.held:
+        return []
+    view = _read(workspace, only)
+    files.refuse_conflict(workspace.principles_file, view.file.plain)
+    if view.stuck:
+        raise _unclosed(workspace)
+    workspace.edit(workspace.principles_file, view.file, view.text)
+    if workspace.held:  # It became so meanwhile, and the edit may not have been made.
+        return []
+    workspace.history.add(view.pending)
+    left = _unmade(workspace)
+    if left and _elsewhere(workspace):  # They may well fit the default branch's file.
+        made = [change.id for change in view.pending]
+        workspace.journal.erase(lambda line: any(f'"id":"{key}"' in line for key in made), tombstones=False)
+        return []
     workspace.journal.path.unlink()
+    return [change for change in left if not change.noticed]
 
 
-def _read(workspace: Workspace) -> _View:
-    file = workspace.read(workspace.principles_file)
+def _elsewhere(workspace: Workspace) -> bool:
+    return bool(checkout.unsettled(workspace.root))
+
+
+def _unclosed(workspace: Workspace) -> ReflectordError:
+    return ReflectordError(f"{workspace.principles_file} has an unclosed comment or code fence; close it")
+
+
+def _unmade(workspace: Workspace) -> list[Change]:
+    return [change for change in workspace.journal.all() if workspace.history.get(change.id) is None]
+
+
+def _read(workspace: Workspace, only: Collection[str] | None = None) -> _View:
+    file = workspace.read(path := workspace.principles_file)
+    if max(file.text.count("\n"), file.text.count("\r")) > MAX_LINES:
+        raise InputError(f"{path} has over {MAX_LINES:,} lines, too many for a list of principles")
+    if file.text.count("\0") > len(file.text) // 20:
+        raise InputError(f"{path} is not text, or is UTF-16 that was cut short; save it again as UTF-8")
+    journal = [change for change in _unmade(workspace) if only is None or change.principle_id in only]
     history = _by_principle(workspace.history.all())
-    journal = [change for change in workspace.journal.all() if workspace.history.get(change.id) is None]
-    text, pending = _apply(file.text, file.newline, journal, history)
+    if journal and _elsewhere(workspace):  # A branch that never had a principle cannot archive it.
+        known = {*history, *_identify(file.text, history), *(one.principle_id for one in journal if not one.previous)}
+        journal = [change for change in journal if change.principle_id in known]
+    text, pending, stuck = _apply(file.text, file.newline, journal, history)
     history = _by_principle(workspace.history.all() + pending)
-    return _View(file, text, pending, history, _identify(text, history))
+    present = _identify(text, history)
+    for key, changes in history.items():
+        _put_survivor_last(changes, present[key].text if key in present else None)
+    return _View(file, text, pending, stuck, history, present)
+
+
+def _put_survivor_last(changes: list[Change], text: str | None) -> None:
+    """Two clones can each take the same step. The one whose text survived their merge is the one that holds."""
+    last = changes[-1].step
+    if last and len(changes) > 1 and changes[-2].step == last:
+        changes.sort(key=lambda one: (one.step, one.step == last and document.same(one.updated, text)))
+
+
+def _fold(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", name).casefold().split())
 
 
 def _id_from_name(name: str) -> str:
-    return make_id("principle", " ".join(name.casefold().split()))
+    return make_id("principle", _fold(name))
 
 
 def _by_principle(changes: list[Change]) -> dict[str, list[Change]]:
@@ -111,37 +162,48 @@ def _by_principle(changes: list[Change]) -> dict[str, list[Change]]:
 
 def _identify(text: str, history: dict[str, list[Change]]) -> dict[str, Section]:
     """A section without an id comment is known by its name."""
-    named = {changes[-1].principle.casefold(): key for key, changes in history.items()}
+    named = {_fold(changes[-1].principle): key for key, changes in history.items()}
     found: dict[str, Section] = {}
+    latest: dict[str, str] = {}
     for section in document.sections(text):
-        key = section.id or named.get(section.name.casefold()) or _id_from_name(section.name)
+        first = section.id or named.get(_fold(section.name)) or _id_from_name(section.name)
+        key = latest.get(first, first)
         while key in found:
             key = make_id("twin", key)
-        found[key] = section
+        found[key], latest[first] = section, key
     return found
 
 
 def _apply(
     text: str, newline: str, changes: list[Change], history: dict[str, list[Change]]
-) -> tuple[str, list[Change]]:
-    """The text with these changes, and those that hold in it. One to a section since edited by hand is dropped."""
+) -> tuple[str, list[Change], bool]:
+    """The text with these changes, those that hold in it, and whether one is stuck.
+
+    A change to a section that has since been edited by hand does not hold.
+    """
     made: list[Change] = []
+    present, stuck = _identify(text, history) if changes else {}, False
     for key, steps in _by_principle(changes).items():
-        section, wanted = _identify(text, history).get(key), steps[-1].updated
+        section, wanted = present.get(key), steps[-1].updated
         current = section.text if section else None
         if document.same(current, wanted):
             made += steps
-        elif any(document.same(current, step.previous) for step in steps):
+        elif any(document.same(current, step.previous) for step in steps if not step.noticed):
             edited = _edit(text, section, wanted, newline)
-            if wanted is None or any(document.same(one.text, wanted) for one in document.sections(edited)):
-                text = edited
+            after = _identify(edited, history)
+            if wanted is None or any(document.same(one.text, wanted) for one in after.values()):
+                text, present = edited, after
                 made += steps
-    return text, made
+            else:
+                stuck = True
+    return text, made, stuck
 
 
 def _edit(text: str, section: Section | None, wanted: str | None, newline: str) -> str:
     if section is None:
-        return document.insert(text if text.strip() else document.NEW_FILE, wanted or "", newline)
+        return document.insert(
+            text if text.strip() else document.NEW_FILE.replace("\n", newline), wanted or "", newline
+        )
     return document.remove(text, section) if wanted is None else document.replace(text, section, wanted, newline)
 
 

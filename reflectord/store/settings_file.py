@@ -34,13 +34,20 @@ def set_for_user(values: Mapping[str, object], workspace: Workspace | None = Non
 
 def _updated(path: Path, text: str, prefix: tuple[str, ...], values: Mapping[str, object]) -> str:
     try:
-        document = tomlkit.parse(text)
+        document = tomlkit.parse(text if "\n" in text else text.replace("\r", "\n"))
     except TOMLKitError as error:
         raise InputError(f"{path} is not valid TOML: {error}") from None
     for name, value in values.items():
         *tables, key = (*prefix, *name.split("."))
         table: Any = document
         for part in tables:
-            table = table.setdefault(part, tomlkit.table(is_super_table=True))
-        table[key] = value
+            table = table.setdefault(_as_spelt(table, part), tomlkit.table(is_super_table=True))
+            if not isinstance(table, dict):
+                raise InputError(f"{path}: `{part}` must be a table, such as [{part}]")
+        table[_as_spelt(table, key)] = value
     return tomlkit.dumps(document)
+
+
+def _as_spelt(table: Mapping[str, object], name: str) -> str:
+    """Settings are read in any letter case, and with hyphens."""
+    return next((key for key in table if key.strip().lower().replace("-", "_") == name), name)

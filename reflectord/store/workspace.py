@@ -4,6 +4,7 @@ Going through it gives every writer the same guarantees: a dry run changes nothi
 workspace, private files are git-ignored before they exist, and tracked files wait while the workspace is held.
 """
 
+import os
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -28,6 +29,7 @@ PRIVATE = ("outcomes.jsonl", "themes.jsonl", "proposals.jsonl", "activity.jsonl"
 _IGNORE = ("/.gitignore", *(f"/{name}" for name in PRIVATE), ".*.tmp")
 # Logs merge by union without loss. So does what is rendered from them, since the next run writes it afresh.
 _UNION = tuple(f"*.{ending} merge=union" for ending in ("jsonl", "md", "html"))
+_PROSE = (".md", ".mdc", ".markdown", ".txt", "rules")
 
 
 @dataclass(frozen=True)
@@ -83,16 +85,40 @@ class Workspace:
         return self.path("config.toml")
 
     def path(self, name: str) -> Path:
-        """A file under `memory/reflector/`."""
-        return self.inside((self.home if _is_private(name) else self.root) / FOLDER / name)
+        """A file under `memory/reflector/`. A private page takes another name if git tracks one of that name."""
+        while name.lower() in self.exposed and name.endswith((".md", ".html")):
+            name = f"weekly-summaries/{Path(name).stem}.local{Path(name).suffix}"
+        return self._own(self.home if _is_private(name) else self.root, name)
+
+    def _own(self, base: Path, name: str) -> Path:
+        """Through a link, one of our files could be any other in the project: a script, or one that git tracks."""
+        path = self.inside(base / FOLDER) / name
+        if (real := self.inside(path)) != path and name != "config.toml":
+            raise InputError(f"{path} leads to {real}; replace the link with a real file")
+        return real
 
     def inside(self, path: Path) -> Path:
         """The real path, provided that it is in the workspace and not among git's own files."""
-        real = path.resolve()
-        for base in (self.root, self.home):
-            if real.is_relative_to(base) and ".git" not in (part.lower() for part in real.relative_to(base).parts):
-                return real
-        raise InputError(f"{path} leads out of the workspace, to {real}; replace the link with a real file")
+        real = Path(os.path.realpath(path))
+        places = [real.relative_to(base) for base in (self.root, self.home) if real.is_relative_to(base)]
+        if all(".git" in (part.lower() for part in place.parts) for place in places):
+            raise InputError(f"{path} leads out of the workspace, to {real}; replace the link with a real file")
+        if os.path.lexists(real) and not (real.is_file() or real.is_dir()):
+            raise InputError(f"{path} is a pipe, a device or a loop of links; replace it with a real file")
+        if path.name.endswith(_PROSE) and path.is_symlink() and not real.is_dir() and not self._is_prose(real):
+            raise InputError(f"{path} leads to {real}, which is no document; replace the link with a real file")
+        return real
+
+    def _is_prose(self, real: Path) -> bool:
+        """Not `.env`, a script or a private summary: what a document holds goes to agents, and into git."""
+        summaries = os.path.realpath(self.home / FOLDER / "weekly-summaries")
+        return real.name.lower().endswith(_PROSE) and not real.is_relative_to(summaries)
+
+    @cached_property
+    def exposed(self) -> set[str]:
+        """The private files that git tracks although this user never chose to share. Nothing is added to them."""
+        tracked = () if self.shared else checkout.tracked_in(self.inside(self.home / FOLDER))
+        return {name for name in tracked if name and _is_private(name)}
 
     @cached_property
     def outcomes(self) -> Log[Outcome]:
@@ -130,8 +156,8 @@ class Workspace:
             kind,
             dry_run=self.dry_run,
             copy=self.data / "copy" / name if private else None,
-            waiting=None if private else self.data / "waiting-lines" / name,
-            held=bool(self.held),
+            waiting=self.data / ("unshared" if private else "waiting-lines") / name,
+            held=lambda: name in self.exposed if private else self.held,
             prepare=self.prepare,
         )
 
@@ -143,13 +169,13 @@ class Workspace:
         path, private = self.path(name), _is_private(name)
         if not self.dry_run:
             self.prepare()
-            target = self.data / "waiting-files" / name if self.held and not private else path
+            target = self.data / "waiting-files" / name if not private and self.held else path
             files.replace(target, text.encode("utf-8", "replace"), private=private)
         return path
 
     def edit(self, path: Path, old: Decoded, text: str) -> bool:
         """Replace a file of the user's, in its own encoding, unless held. Returns whether the text is new."""
-        files.refuse_conflict(path, old.text)
+        files.refuse_conflict(path, old.plain)
         if text == old.text or self.held:
             return False
         if not self.dry_run:
@@ -166,11 +192,12 @@ class Workspace:
 
     def release(self) -> None:
         """Write what was held back."""
-        if self.held or self.dry_run:
-            return
         for name in self._held_back():
+            if self.dry_run or self.held:
+                return
             if (source := self.data / "waiting-files" / name).is_file():
-                self.write(name, source.read_text(encoding="utf-8"))
+                self.prepare()
+                files.replace(self.path(name), source.read_bytes())
                 source.unlink()
             else:
                 self.log(name, Change).release()  # It moves lines without reading them, so any kind will do.
@@ -183,7 +210,8 @@ class Workspace:
     def share(self) -> None:
         if not self.dry_run:
             (files.private_dir(self.data) / "shared").touch()
-            old = self.read(ignore := self.inside(self.home / FOLDER / ".gitignore"))
+            self.__dict__.pop("exposed", None)
+            old = self.read(ignore := self._own(self.home, ".gitignore"))
             self.edit(ignore, old, "".join(f"{line}\n" for line in old.plain.splitlines() if line not in _IGNORE[1:-1]))
 
     def prepare(self) -> None:
@@ -191,14 +219,35 @@ class Workspace:
         if self.dry_run:
             return
         files.private_dir(self.data)
-        self._require_lines(self.home / FOLDER / ".gitignore", _IGNORE[:1] if self.shared else _IGNORE)
+        _require_lines(self._own(self.home, ".gitignore"), _IGNORE[:1] if self.shared else _IGNORE)
         if not self.held:
-            self._require_lines(self.root / FOLDER / ".gitattributes", _UNION)
+            _require_lines(self._own(self.root, ".gitattributes"), _UNION)
 
-    def _require_lines(self, path: Path, wanted: tuple[str, ...]) -> None:
-        present = self.read(path).plain.splitlines()
-        if missing := [line for line in wanted if line not in present]:
-            files.replace(self.inside(path), "".join(f"{line}\n" for line in present + missing).encode())
+
+class Unattended(Workspace):
+    """A scheduled run's workspace. People use git while it works, so it asks the checkout before each write.
+
+    Once held it stays so, since the run may by then have read another branch's files.
+    """
+
+    @property
+    def held(self) -> str:
+        self.__dict__["_why"] = self.__dict__["_why"] or checkout.unsettled(self.root)
+        return str(self.__dict__["_why"])
+
+    @held.setter
+    def held(self, why: str) -> None:
+        self.__dict__["_why"] = why or checkout.unsettled(self.root)
+
+
+def _require_lines(path: Path, wanted: tuple[str, ...]) -> None:
+    """As git reads the file: in UTF-8, split at line feeds only, and with a later `!` line undoing an earlier one."""
+    old = files.read_text(path)
+    present = [line.removesuffix("\r") for line in old.text.removesuffix("\n").split("\n")] if old.text else []
+    undone = max((number for number, line in enumerate(present, 1) if line.startswith("!")), default=0)
+    missing = [line for line in wanted if line not in present[undone:]]
+    if missing or old.encoding != "utf-8":
+        files.replace(path, "".join(f"{line}\n" for line in present + missing).encode())
 
 
 def _is_private(name: str) -> bool:

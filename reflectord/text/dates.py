@@ -10,22 +10,31 @@ _NAMED = re.compile(r"(?:[a-z]+day,? )?(?:(\d{1,2})[ -]([a-z]{3,9})|([a-z]{3,9})
 _CLOCK = re.compile(r"(?:at )?(\d{1,2}):(\d\d)(:\d\d(?:[.,]\d+)?)? ?([ap]m)? ?(Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)?", re.I)
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MILLISECONDS_FROM = 1e11
+_YEARS = range(1900, 3000)  # Far enough from the ends of the calendar that adding days never overflows.
+_JAVASCRIPT_ZONE = re.compile(r"\b(?:GMT|UTC)([+-]\d\d):?(\d\d)(?: \(.*)?$")
 
 
 def parse_time(value: object, zone: tzinfo = UTC) -> datetime:
     """The moment, in UTC; `zone` serves when none is given. Raises ValueError if it is no date, or could be two."""
     try:
         moment = _parse(value)
-        return (moment if moment.tzinfo else moment.replace(tzinfo=zone)).astimezone(UTC)
     except (OverflowError, OSError):
-        raise ValueError(f"{value!r} is out of range for a date") from None
+        moment = None
+    if moment is None or moment.year not in _YEARS:
+        raise ValueError(f"{str(value)[:80]!r} is out of range for a date")
+    return (moment if moment.tzinfo else moment.replace(tzinfo=zone)).astimezone(UTC)
 
 
 def _parse(value: object) -> datetime:
     if isinstance(value, datetime):
         return value
-    text = " ".join(str(value)[:80].split())
-    if re.fullmatch(r"\d{9,13}(\.\d+)?", text):
+    if isinstance(value, str) and value.endswith("Z"):  # As we write them, and by far the most.
+        with contextlib.suppress(ValueError):
+            return datetime.fromisoformat(value)
+    if isinstance(value, list | dict):
+        raise ValueError("a list or an object is not a date; write it like 2026-03-09T14:30:00Z")
+    text = _JAVASCRIPT_ZONE.sub(r"\1\2", " ".join(str(value)[:80].split()))
+    if re.fullmatch(r"(\d{9,10}|\d{13})(\.\d+)?", text):
         seconds = float(text)
         return datetime.fromtimestamp(seconds / 1000 if seconds > _MILLISECONDS_FROM else seconds, UTC)
     with contextlib.suppress(ValueError):
@@ -34,8 +43,12 @@ def _parse(value: object) -> datetime:
         day, rest = found
         with contextlib.suppress(ValueError):
             return datetime.fromisoformat(day + _clock(rest))
-    with contextlib.suppress(ValueError):
-        return parsedate_to_datetime(text)
+    with contextlib.suppress(ValueError, IndexError):
+        moment = parsedate_to_datetime(text)
+        # It passes over what it does not know, such as `PM` or `CET`, and the result would be hours out.
+        words = set(re.findall(r"\b[A-Z]{2,5}\b", text.upper().rpartition(":")[2])) - {"UTC", "GMT"}
+        if not words & {"AM", "PM"} and (moment.tzinfo or not words):
+            return moment
     raise ValueError(f"{text!r} is not a date; write it like 2026-03-09T14:30:00Z")
 
 

@@ -3,16 +3,17 @@
 import re
 
 # Control codes, and the marks that reorder or hide text.
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ud800-\udfff\U000e0000-\U000e007f]")
 _CODE_SPAN = re.compile(r"((?<![`\\])`[^`<>|\\]{1,200}`(?!`))")
 # `@` because agents read `@path` as an import, and forges read it as a mention.
 _MARKUP = re.compile(r"[\\`*\[\]<>|~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|(?<![^\s(])@(?=\S)")
-_BLOCK_START = re.compile(r"^(?:[#+=-]|\d{1,9}(?=[.)] ))")
+_BLOCK_START = re.compile(r"^(?:[#+=-]|\d{1,9}(?=[.)](?: |$)))")
+_ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])|&#([1-9]\d{2,5});")
 
 
 def printable(text: str) -> str:
     """Without anything that a terminal would act on."""
-    return _CONTROL.sub("", text)
+    return CONTROL.sub("", text)
 
 
 def markdown(text: str) -> str:
@@ -23,7 +24,10 @@ def markdown(text: str) -> str:
 
 
 def unescape_markdown(text: str) -> str:
+    """Also reads the character references that stand for what a file's code page lacks."""
     parts = _CODE_SPAN.split(text)
-    return "".join(
-        part if index % 2 else re.sub(r"\\([!-/:-@\[-`{-~])", r"\1", part) for index, part in enumerate(parts)
-    )
+    return "".join(part if index % 2 else _ESCAPE.sub(_unescaped, part) for index, part in enumerate(parts))
+
+
+def _unescaped(found: re.Match[str]) -> str:
+    return found[1] or printable(chr(int(found[2])))

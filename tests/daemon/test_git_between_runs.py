@@ -1,11 +1,16 @@
 """People use git between two scheduled runs."""
 
+import contextlib
 import json
 import subprocess
 
 import pytest
 
 from reflectord.daemon.due import run_due
+from reflectord.jobs import catalogue, weekly
+from reflectord.jobs.principles import apply_edits
+from reflectord.jobs.run import Run, settings_for
+from reflectord.records.principles import Edit
 from reflectord.store import checkout
 from reflectord.store.principles import Principles
 from reflectord.store.workspace import Workspace
@@ -162,3 +167,74 @@ def test_a_repository_whose_refs_are_not_files_is_read_too(shop):
         leave(shop)
         assert state in checkout.unsettled(shop.root)
         shop.git(*come_back)
+
+
+@pytest.mark.parametrize("label", ["create_files", "apply_edits", "edit"])
+def test_a_switch_in_mid_run_holds_what_is_left(shop, monkeypatch, label):
+    owner = {"create_files": catalogue, "apply_edits": weekly, "edit": Workspace}[label]
+    real = getattr(owner, label)
+
+    def switching(*args):
+        shop.git("switch", "-qC", "topic")
+        return real(*args)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(owner, label, switching)
+        due(6)
+    assert shop.git("status", "--porcelain") == ""
+    shop.git("switch", "-q", "main")
+    assert due(6.1) == ["release"]
+    assert adopted(shop) == (1, ["add"])
+
+
+def test_a_hand_edit_on_a_branch_never_reaches_the_default_one(shop):
+    before = shop.read("PRINCIPLES.md")
+    shop.git("switch", "-qc", "topic")
+    shop.write("PRINCIPLES.md", f"{before}\n## Try it\n\nAn experiment.\n")
+    commit(shop, "Experiment")
+    due(6)
+    shop.git("switch", "-q", "main")
+    due(6.1)
+    assert ("Try it" in shop.read("PRINCIPLES.md"), adopted(shop)) == (False, (1, ["add"]))
+
+
+def test_what_waits_does_not_come_along_with_another_change_on_a_branch(shop, cli):
+    shop.git("switch", "-qc", "topic")
+    due(6)
+    assert cli("principles", "add", "Indent with tabs")[0] == 0
+    assert "pnpm" not in shop.read("PRINCIPLES.md")
+    commit(shop, "Tabs")
+    shop.git("switch", "-q", "main")
+    due(6.1)
+    assert ("pnpm" in shop.read("PRINCIPLES.md"), adopted(shop)) == (True, (1, ["add"]))
+
+
+def test_a_waiting_archive_outlives_a_run_on_a_branch_without_that_principle(shop, cli):
+    due(6)
+    commit(shop, "Adopt")
+    held = Workspace(shop.root, held="a merge")
+    edit = Edit(action="archive", principle=Principles(held).active()[0].id, reason="x")
+    with contextlib.closing(Run(held, settings_for(held), day(7))) as run:
+        apply_edits(run, [edit], "reflectord")
+    shop.git("switch", "-q", "old")
+    assert cli("run-now", "daily")[0] == 0
+    shop.git("clean", "-fdq")
+    shop.git("switch", "-q", "main")
+    due(7.1)
+    assert adopted(shop) == (0, ["add", "archive"])
+
+
+def test_a_waiting_change_that_the_file_would_hide_is_kept(shop):
+    shop.git("switch", "-qc", "topic")
+    due(6)
+    shop.git("switch", "-q", "main")
+    shop.write("PRINCIPLES.md", "# P\n\n```\n")
+    assert "unclosed" in run_due(day(6.1))[0].reason
+    shop.write("PRINCIPLES.md", "# P\n")
+    due(6.2)
+    assert adopted(shop) == (1, ["add"])
+
+
+def test_a_workspace_below_the_top_of_its_checkout_is_held_too(shop):
+    shop.git("switch", "-qc", "topic")
+    assert "on topic" in checkout.unsettled(shop.write("apps/web/a.py", "").parent)

@@ -4,7 +4,7 @@ from reflectord import paths
 from reflectord.errors import InputError
 from reflectord.jobs.run import settings_for
 from reflectord.settings import example
-from reflectord.settings.load import user_file
+from reflectord.settings.load import load_settings, user_file
 from reflectord.settings.model import Settings
 from reflectord.store.settings_file import set_for_user
 from reflectord.store.workspace import Workspace
@@ -76,3 +76,27 @@ def test_a_mistake_is_one_line_and_exit_2(project):
     done = project.run("run-now", code=2, env={"REFLECTORD_PRINCIPLES__EVIDENCE": "lots"})
     assert done.stderr.startswith("reflectord: a REFLECTORD_ variable: principles.evidence")
     assert done.stderr.count("\n") == 1
+
+
+@pytest.mark.parametrize("spelling", ['"no"', "0", '"Off"', "\xa0false"])
+def test_a_project_can_restrict_in_any_spelling(project, spelling):
+    path = project.write("config.toml", f"enabled ={spelling}\n")
+    assert not load_settings(project.root, path).enabled
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("a" + ".a" * 100_000 + " = 1", "nested too deeply"),
+        ("a = " + "[" * 100_000, "nested too deeply"),
+        ("a = " + "9" * 5000, "not valid TOML"),
+        ("[retro]\ndays = true", ":2: retro.days: it takes a number"),
+        ("[principles]\nevidence_days = 99999999999", ":2: principles.evidence_days"),
+        ("retro = false", ":1: `retro` is a table"),
+        ("[retro]\ndays = 7\n[principles]\ndays = 7", ":4: there is no setting"),
+    ],
+    ids=range(7),
+)
+def test_odd_settings_are_refused_with_their_place_and_cause(project, text, message):
+    with pytest.raises(InputError, match=message):
+        load_settings(project.root, project.write("config.toml", text))

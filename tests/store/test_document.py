@@ -1,3 +1,4 @@
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -77,3 +78,62 @@ def test_inserting_keeps_every_line_of_any_file_in_order(lines):
     before = "\n".join(lines)
     remaining = iter(document.insert(before, PNPM, "\n").split("\n"))
     assert all(line in remaining for line in lines if line)
+
+
+WRITTEN = {
+    "underlined": "Principles\n==========\n\nUse tabs\n--------\nNot spaces.\n\nAsk first\n---\n\nBefore a push.\n",
+    "bullets": "# Principles\n\nWe agreed:\n\n- **Use tabs.** Not\n  spaces.\n  - Even in Go.\n- Ask first\n\nAda\n",
+    "bare list": "1. Use tabs\n2. Ask first",
+    "front matter": "---\n# meta\nlast-edited: x\n---\n## Use tabs\nYes.\n---\n## Ask first\n\nAlways.\n---\n",
+    "toml matter": '+++\ntitle = "x"\n# Not this\n+++\n\n## Use tabs\n\n## Ask first\n',
+    "nested": "## Code\n\n### Style\n\n#### Use tabs\nYes.\n\n##### Detail\nx\n\n### Git\n\n#### Ask first\nYes.\n",
+    "first level": "# Use tabs\n\nNot spaces.\n\n# Ask first\n\nBefore a push.\n",
+    "contents": "# P\n\n- [Use tabs](#a)\n\n##\xa0Use\xa0tabs\nYes.\n\n##Ask first\nYes.\n\n## Core principles\n",
+    "about the id": "# P\n\n## Notes\n\nKeep `<!-- reflectord:id a1 -->`:\n\n```\n<!-- reflectord:id a2 -->\n```\n\n"
+    "## Use tabs\n\n```tabs``` only.\n\n## Ask first\nYes.\n",
+}
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize("layout", WRITTEN)
+def test_layouts_that_people_write_are_read_and_can_be_changed(layout, newline):
+    before = WRITTEN[layout].replace("\n", newline)
+    assert names(before) == ["Use tabs", "Ask first"]
+    after = document.insert(before, PNPM, newline)
+    assert names(after) == ["Use tabs", "Ask first", "Use pnpm"]
+    assert document.sections(after)[-1].text == PNPM
+    assert document.remove(after, document.sections(after)[-1]) == before
+    for old, other in zip(document.sections(before), ("Ask first", "Use tabs"), strict=True):
+        assert set(names(document.replace(before, old, PNPM, newline))) == {other, "Use pnpm"}
+        if layout != "first level":  # A lone `#` is the file's title.
+            assert names(without := document.remove(before, old)) == [other]
+            assert set(names(document.insert(without, old.text, newline))) == {"Use tabs", "Ask first"}
+
+
+def test_an_items_statement_is_its_wrapped_text():
+    assert document.sections(WRITTEN["bullets"])[0].statement == "Use tabs. Not spaces. - Even in Go."
+
+
+def test_a_formatter_changes_nothing():
+    ours = document.render("abc123", Draft(name="包", statement="请使用 `pnpm add`，不要用其他的 a*b"), "", "")
+    wrapped = ours.replace("\n<!--", "\n\n<!--").replace("不要", "不\n要").replace("pnpm add", "pnpm\nadd")
+    (section,) = document.sections(wrapped.replace("id abc", "id\nabc"))
+    assert (section.id, document.same(section.text, ours)) == ("abc123", True)
+
+
+def test_conflict_markers_are_neither_headings_nor_statements():
+    found = document.sections("# P\n\n## Tabs\n<<<<<<< HEAD\n\nUse tabs\n=======\nUse spaces\n>>>>>>> theirs\n")
+    assert [(one.name, one.statement) for one in found] == [("Tabs", "Use tabs Use spaces")]
+
+
+PIECES = ["# T", "## A b", "### B c", "#### D e", "text ", "", " ", "---", "===", "```", "<!--", "-->", "- x", "  y"]
+
+
+@given(st.lists(st.sampled_from([*PIECES, "<!-- reflectord:id a -->", "**Origin:** o", "+++", "a: 1", "<<<<<<< x"])))
+def test_sections_never_overlap_and_removing_one_keeps_the_words_around_it(lines):
+    text = "\n".join(lines)
+    found = document.sections(text)
+    assert all(one.end <= other.start for one, other in pairwise(found))
+    for one in found:
+        around = text[: one.start] + text[one.end :]
+        assert document.remove(text, one).replace("---", "").split() == around.replace("---", "").split()

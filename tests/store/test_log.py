@@ -71,6 +71,8 @@ def test_a_line_past_the_limit_is_counted_and_the_next_is_read(path):
     log(path).add([FIRST])
     assert log(path).all() == [FIRST]
     assert log(path).problems == [f"{path}:1: longer than 4,194,304 characters"]
+    with pytest.raises(InputError, match=":1: longer than"):
+        log(path).erase(lambda line: "first" in line)
 
 
 def test_a_revision_keeps_keys_that_this_release_does_not_know(path):
@@ -127,3 +129,36 @@ def test_subfolders_and_worktrees_share_the_private_logs(project, home):
     workspace = Workspace.around(home / "side/src")
     assert workspace.outcomes.path == project.root / "memory/reflector/outcomes.jsonl"
     assert workspace.principles_file == home / "side/PRINCIPLES.md"
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    ["March 13, 2026 2:30 PM EST", "13 Mar 2026 15:30 CET", "202603131430", "0001-01-01", "9999-12-31T23:59:59Z", [1]],
+)
+def test_a_date_that_would_be_misread_is_refused(path, spelling):
+    path.write_text(json.dumps({"timestamp": spelling}))
+    assert (log(path).all(), "date" in log(path).problems[0]) == ([], True)
+
+
+def test_times_and_keys_inside_a_record_are_forgiven_too(project):
+    seen = [{"Origin": "x", "Timestamp": "Fri Mar 13 2026 15:30:00 GMT+0100 (Central European Time)"}]
+    line = {"timestamp": "2026-03-13", "learning": "x", "kept": "2026-03-13T14:30:00", "deleted": "false", "seen": seen}
+    project.write("memory/reflector/learnings.jsonl", json.dumps(line | {"applyWhen": {"Keywords": ["db"]}}) + ",")
+    (one,) = Workspace(project.root).learnings.all()
+    assert (one.kept, one.seen[0].timestamp, one.apply_when.keywords) == (WHEN, WHEN, ("db",))
+
+
+def test_a_file_that_is_no_log_is_refused_early(path):
+    path.write_text("x\n" * 1_000_000)
+    with pytest.raises(InputError, match=r"outcomes\.jsonl:1: not a whole line.*10,000 more"):
+        log(path).all()
+
+
+def test_erasing_keeps_lines_in_two_encodings_and_reaches_the_copy(path, home):
+    path.write_bytes('{"id": "old", "timestamp": "2026-03-01", "task": "naïve"}\n'.encode("cp1252"))
+    log(path).add([FIRST, SECOND])
+    assert log(path).erase(lambda line: "café" in line) == {"first"}
+    assert [one.task for one in log(path).all()] == ["naïve", "文档"]
+    path.write_text("")
+    log(path).erase(lambda line: "文档" in line)
+    assert not any("文档".encode() in one.read_bytes() for one in home.rglob("*.jsonl"))
