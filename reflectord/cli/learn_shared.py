@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import typer
 
 from reflectord.cli.options import open_run
-from reflectord.cli.output import remark, say
+from reflectord.cli.output import remark, say, skipped
 from reflectord.errors import InputError
 from reflectord.records.learnings import Learning
 from reflectord.text.plain import printable
@@ -23,8 +23,7 @@ def open_learnings(root: Path | None, **options: Any) -> Iterator["Run"]:
     """As `open_run`, and afterwards says what could not be read or written."""
     with open_run(root, **options) as run:
         yield run
-        for problem in run.workspace.learnings.problems:
-            remark(f"skipped {problem}")
+        skipped(run.workspace.learnings.problems)
         for text in run.receipt.attention:
             remark(text)
         if run.dry_run:

@@ -45,7 +45,7 @@ def new(
             print(written.text, end="")
         else:
             say(f"Wrote {shown(written.path)}, a {written.type}, from {plural(len(written.learnings), 'learning')}.")
-            say("It is a draft until you have retested it: see the checklist at its end.")
+            say("It may quote your conversations, so read it before you commit it. Then go through its checklist.")
 
 
 @skill.command()

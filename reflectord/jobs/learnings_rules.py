@@ -18,8 +18,10 @@ _ERRAND = re.compile(
 )
 _INSIDE = re.compile(r"\b(?:specif\w+|says?|states?|ensure|make sure)(?: that| to)?(?: you)? (.+)", re.I)
 _PREAMBLE = re.compile(r"^(?:(?:note|mention|remember) that |as a rule,? )+", re.I)
+_INSTEAD = re.compile(r"^instead of ([^,]{1,100}), (.{1,300}?)\.?$", re.I)
 _DID_OTHERWISE = re.compile(r"you(?:'re| are)? (\w+(?:ed|ing) .+, not .+)", re.I)
 _ABOUT_THE_TALK = re.compile(r"(?:I|you|we|it|that|there|let)\b", re.I)
+_THAT_THING = re.compile(r"\bthat (?!time)\w+", re.I)  # It does not tie "don't use that one, use pnpm" to the moment.
 _LASTING = frozenset({Cue.CONTRAST, Cue.CONVENTION, Cue.PREFERENCE, Cue.HABIT})
 _OBJECTS = frozenset({Cue.REFUSAL, Cue.VERDICT, Cue.CHALLENGE})
 _NO_FACT = frozenset({Cue.QUESTION, Cue.MALFUNCTION, Cue.SHORTFALL, Cue.TROUBLE, Cue.PERSISTS, Cue.DISLIKE})
@@ -31,8 +33,8 @@ def rules_in(outcome: Outcome) -> list[Rule]:
     if outcome.lesson and outcome.via in ("llm", "user") and outcome.lesson not in outcome.rules:
         return [Rule(outcome.lesson, outcome.lesson, "standing" if outcome.standing else "lasting")]
     said = [read_sentence(text) for text in sentences(outcome.quote)]
-    retort = outcome.quality in CORRECTIVE and said and said[0].cues & _OBJECTS
-    retort = bool(retort) and sum(one.words for one in said) <= _RETORT
+    objects = outcome.quality in CORRECTIVE and any(one.cues & _OBJECTS for one in said[:1])
+    retort = objects and sum(one.words for one in said) <= _RETORT
     if not retort:
         said = [read_sentence(text) for text in outcome.rules or (outcome.lesson,) if text]
     found = ((one, _worded(one, outcome, retort)) for one in said)
@@ -41,6 +43,7 @@ def rules_in(outcome: Outcome) -> list[Rule]:
 
 def _worded(sentence: Sentence, outcome: Outcome, retort: bool) -> str:
     text = _PREAMBLE.sub("", sentence.text).replace(" and not ", ", not ")
+    text = _INSTEAD.sub(r"\2 instead of \1", text)
     if errand := _ERRAND.search(text):
         text = inside[1] if (inside := _INSIDE.search(text, errand.end())) else ""
     plain = unwrap(tidy(text))[0]
@@ -62,14 +65,14 @@ def _reach(sentence: Sentence, worded: str, outcome: Outcome, retort: bool) -> R
     errand = _ERRAND.search(sentence.text)
     if _is_standing(sentence, outcome) and (not errand or stands_alone(worded)):
         return "standing"
-    if not stands_alone(worded) or Cue.MOMENT in sentence.cues:
+    if not stands_alone(worded) or Cue.MOMENT in read_sentence(_THAT_THING.sub("", sentence.text)).cues:
         return "passing"
     durable = outcome.durable and sentence.text in outcome.rules
     insists = phrase(worded).force == Force.RULE or phrase(sentence.text).outright
     corrective = outcome.quality in CORRECTIVE
-    if durable and sentence.cues & _LASTING and (insists or not phrase(worded).instruction):
-        return "lasting"
-    if (errand and insists) or (corrective and _chooses(sentence)):
+    by_form = durable and sentence.cues & _LASTING and (insists or worded.startswith("I "))
+    doubtful = Cue.PRODUCT in sentence.cues or sentence.text.endswith(("?", "？"))
+    if (by_form or (errand and insists) or (corrective and _chooses(sentence))) and not doubtful:
         return "lasting"
     telling = retort or _chooses(sentence) or ((durable or corrective) and (insists or Cue.MEANS in sentence.cues))
     return "remark" if telling else "passing"

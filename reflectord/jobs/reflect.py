@@ -60,7 +60,10 @@ def draw(run: Run, store: Run, request: Request) -> Drawn:
     drafts = [replace(item, skill=request.skill or item.skill) for item in _drafts(run, store, turns, request.focus)]
     sure = [item for item in drafts if RANK[item.confidence] >= RANK[settings.confidence]]
     by_time = {turn.timestamp: outcome_id(turn.key) for turn in turns}
-    offers = [proposing.offer(item, "from a conversation", outcomes=[by_time[item.timestamp]]) for item in sure]
+    offers = [
+        proposing.offer(item, f"from a conversation of {item.timestamp:%Y-%m-%d}", outcomes=[by_time[item.timestamp]])
+        for item in sure
+    ]
     kept, placed = {item.id for item in active(store)}, folded(store, offers)
     known = [item for item in placed if item.learning and item.learning.id in kept]
     new = [item for item in placed if item not in known and item.status in ("pending", "expired")]

@@ -1,6 +1,7 @@
 """Writing a skill from the learnings behind it, and checking one."""
 
 import json
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,8 +18,10 @@ from reflectord.learnings import skills
 from reflectord.learnings.lookalikes import about
 from reflectord.learnings.notes import clean, slug
 from reflectord.records.learnings import RANK, Learning
+from reflectord.records.outcomes import Outcome
 from reflectord.store import files
 from reflectord.store.workspace import Workspace
+from reflectord.text.words import terms
 
 
 @dataclass(frozen=True)
@@ -38,11 +41,14 @@ class Checked:
 
 
 def learnings_for(run: Run, name: str) -> list[Learning]:
-    """Those behind the proposal of this name, else those routed to it, else those about its words."""
+    """Those behind the proposal of this name, else those routed to it, else those with all its words, or any."""
     learnings = active(run)
     offered = {key for item in run.workspace.proposals.all() if item.title == name for key in item.members}
     chosen = [item for item in learnings if item.id in offered or name in (slug(item.skill or ""), slug(item.category))]
-    return chosen or about(name.replace("-", " "), learnings, None)
+    if chosen:
+        return chosen
+    words, loose = set(terms(name)), about(name, learnings, None)
+    return [item for item in loose if words <= set(terms(f"{item.learning} {item.context} {item.action}"))] or loose
 
 
 def write_skill(
@@ -64,7 +70,7 @@ def write_skill(
         raise InputError(f"no learning is about {name}; name some with --from ID,ID")
     chosen = sorted(learnings, key=lambda item: (-RANK[item.confidence], -len(item.seen)))[: skills.MAX_LEARNINGS]
     type_ = type_ or skills.fitting_type(chosen)
-    text = _text(name, type_, clean(description or skills.description(name, chosen)), chosen)
+    text = _text(name, type_, clean(description or skills.description(name, chosen)), chosen, _scenarios(run, chosen))
     if errors := [one.message for one in skills.check(text, name) if one.level == "error"]:
         raise InputError(errors[0])
     base = folder.expanduser().absolute() if folder else places.skill_folders(run.workspace)[0]
@@ -100,7 +106,18 @@ def _check(path: Path) -> Checked:
     return Checked(path, all(one.level != "error" for one in findings), findings)
 
 
-def _text(name: str, type_: str, description: str, learnings: Sequence[Learning]) -> str:
+def _scenarios(run: Run, learnings: Sequence[Learning]) -> list[skills.Scenario]:
+    """A learning holds no conversation, but the proposal that it came from names the outcomes that do."""
+    behind: dict[str, list[Outcome]] = defaultdict(list)
+    for proposal in run.workspace.proposals.all():
+        if proposal.kind == "learning" and proposal.learning:
+            behind[proposal.learning.id] += filter(None, map(run.workspace.outcomes.get, proposal.outcomes))
+    return [found for item in learnings if (found := skills.scenario(item, behind[item.id]))]
+
+
+def _text(
+    name: str, type_: str, description: str, learnings: Sequence[Learning], scenarios: Sequence[skills.Scenario]
+) -> str:
     from reflectord.reports.templates import render
 
     situations = dict.fromkeys(item.task or item.context for item in learnings if item.task or item.context)
@@ -112,6 +129,7 @@ def _text(name: str, type_: str, description: str, learnings: Sequence[Learning]
         description=json.dumps(" ".join(description.split()), ensure_ascii=False),
         type=type_,
         learnings=learnings,
-        situations=list(situations) or [description],
+        situations=list(situations),
+        scenarios=scenarios,
         mistakes=[item for item in learnings if item.kind == "pitfall" and item.context],
     )

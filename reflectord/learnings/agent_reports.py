@@ -19,7 +19,8 @@ _CAUSE = re.compile(
     re.I,
 )
 _MANNER = re.compile(
-    r"\b(?:instead of|rather than|using|with (?!the |your |all |an? )|as (?:an?|one)|by \w+ing|so that|before|without)\b|而不是|改用"
+    r"\b(?:instead of|rather than|using|with (?!the |your |all |an? )|as (?:an?|one)"
+    r"|by \w+ing|so that|before|without)\b|而不是|改用"
 )
 _LONGEST = 240  # Characters.
 

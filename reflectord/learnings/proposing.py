@@ -71,11 +71,11 @@ def urgency(proposal: Proposal) -> tuple[int, bool, datetime]:
 
 
 def needs_no_answer(proposal: Proposal) -> bool:
-    """Whether `auto` may save it. The rules cannot tell a lesson from one task's trouble until it comes up again."""
+    """Whether `auto` may save it. By the rules, only a preference is known to be meant for more than one task."""
     learning = proposal.learning
     if proposal.kind != "learning" or proposal.replaces or learning is None or learning.source == "agent":
         return False
-    return learning.kind == "preference" or learning.by_model or len({one.origin for one in learning.seen}) > 1
+    return learning.kind == "preference" or learning.by_model
 
 
 def overdue(proposal: Proposal, now: datetime, days: int) -> bool:

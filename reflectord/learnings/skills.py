@@ -4,10 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any, Literal
 
 from reflectord.learnings.routing import triggers
 from reflectord.records.learnings import Learning
+from reflectord.records.outcomes import CORRECTIVE, Outcome
+from reflectord.text.words import clip, stem, terms
 
 TYPES = ("technique", "pattern", "reference")
 MAX_LINES = 500
@@ -30,6 +33,14 @@ _LINK = re.compile(r"\]\((?![a-z]{2,20}:|[#/<])([^()\s#]{1,300})[)#]")
 class Finding:
     level: Literal["error", "warning"]
     message: str
+
+
+@dataclass(frozen=True)
+class Scenario:
+    learning: Learning
+    when: datetime | None
+    task: str
+    failure: str
 
 
 def check(text: str, folder: str) -> list[Finding]:
@@ -58,11 +69,24 @@ def links(text: str) -> list[str]:
 
 
 def description(name: str, learnings: Sequence[Learning]) -> str:
-    """Triggers only: the words that the learnings share most."""
+    """Triggers only: its subject, and the words that several of its learnings share."""
     counts = Counter(word for item in learnings for word in triggers(*item.apply_when.keywords or [item.learning]))
-    listed = [word for word, _ in counts.most_common(8)] or [name.replace("-", " ")]
-    joined = f"{', '.join(listed[:-1])} or {listed[-1]}" if listed[1:] else listed[0]
-    return f"Use when a task involves {joined}."
+    own, least = set(terms(name)), min(len(learnings), 2)
+    listed = [word for word, count in counts.most_common() if count >= least and stem(word) not in own][:6]
+    mentions = f", or mentions {', '.join(listed)}" if listed else ""
+    return f"Use when a task involves {name.replace('-', ' ')}{mentions}."
+
+
+def scenario(learning: Learning, outcomes: Sequence[Outcome]) -> Scenario | None:
+    """The failure behind a learning, if one is on record: the last correction that led to it, else its own context."""
+    for outcome in reversed(outcomes):
+        if outcome.quality in CORRECTIVE and outcome.task and outcome.quote:
+            objection = f'The user had to say: "{clip(outcome.quote, 200)}"'
+            return Scenario(learning, outcome.timestamp, outcome.task, objection)
+    if not (learning.context or learning.task):
+        return None
+    when = None if learning.undated else learning.timestamp
+    return Scenario(learning, when, learning.task or learning.context, learning.context if learning.task else "")
 
 
 def fitting_type(learnings: Sequence[Learning]) -> str:

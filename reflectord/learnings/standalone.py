@@ -15,8 +15,10 @@ _VERDICT = _FAULT | frozenset(
 _POINTS_BACK = re.compile(
     r"\b(?:this|these|those)\b(?! (?:project|repo\w*|codebase|team)\b)"
     r"|\b(?:do|use|like|for|in|to|with|of|from|change|update|at|about|on|put|delete|remove) that\b"
-    r"|\bthe (?:latter|former|above|following|other|last|latest|previous|rest)\b|\b(?:option|step|phase|task) (?:[a-d]|\d+)\b"
-    r"|^for example|^\d\)|#\d|\b(?:yet|for now|right now|just now|today|earlier|attached|again|instead(?! of))\b|这个|那个|刚才|先别",
+    r"|\bthe (?:latter|former|above|following|other|last|latest|previous|rest)\b"
+    r"|\b(?:option|step|phase|task) (?:[a-d]|\d+)\b"
+    r"|^for example|^\d\)|#\d"
+    r"|\b(?:yet|for now|right now|just now|today|earlier|attached|again|instead(?! of))\b|这个|那个|刚才|先别",
     re.I,
 )
 _NOT_WORKING = re.compile(r"(?:n'?t|not|stopped) work", re.I)

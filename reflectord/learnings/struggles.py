@@ -12,6 +12,7 @@ import msgspec
 from reflectord.errors import InputError
 from reflectord.learnings.notes import MAX_FIELD, clean
 from reflectord.learnings.predecessors.found import folded, text_of
+from reflectord.llm.grounding import invention
 from reflectord.llm.model import Model
 from reflectord.records.base import make_id
 from reflectord.text.words import clip, terms
@@ -145,6 +146,8 @@ def worded(struggle: Struggle, model: Model) -> Struggle | None:
     cause, lesson = _fact(reply.root_cause, 400), _fact(reply.lesson, 500)
     facts = set(terms(f"{struggle.task} {list(struggle.facts.values())}")) - set(terms("fix fail test error attempt"))
     if not (cause and lesson and facts & set(terms(f"{cause} {lesson}"))):
+        return None
+    if invention(f"{cause} {lesson}", str(report)):
         return None
     model.used()
     return replace(struggle, cause=cause, lesson=lesson, action="")

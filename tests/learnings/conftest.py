@@ -3,18 +3,16 @@
 import contextlib
 import io
 import json
+import shlex
 import shutil
 import sys
 from pathlib import Path
 from types import SimpleNamespace
 
-import jinja2
-import msgspec
 import pytest
 
 from reflectord.cli.app import main
 from reflectord.jobs.run import Run, settings_for
-from reflectord.paths import bundled
 from reflectord.store.workspace import Workspace
 
 
@@ -78,23 +76,17 @@ def run_at(project):
 
 
 @pytest.fixture
-def scripted(monkeypatch):
-    """A model that gives these replies in turn. Its prompts are really filled in, and kept."""
-    loader = jinja2.FileSystemLoader(bundled("prompts"))
-    templates = jinja2.Environment(loader=loader, undefined=jinja2.StrictUndefined)
-    templates.filters["json"] = json.dumps
+def scripted(home, monkeypatch):
+    """The `command` engine, whose program gives this reply, or fails without one. Returns where the request is kept."""
 
-    def install(*replies):
-        prompts, waiting = [], list(replies)
-
-        def open_model(run):
-            def ask(prompt, reply, /, **variables):
-                prompts.append(templates.get_template(f"{prompt}.md.j2").render(variables))
-                return msgspec.convert(waiting.pop(0), reply) if waiting else None
-
-            return SimpleNamespace(ask=ask, used=lambda: setattr(run.receipt, "via", "llm"))
-
-        monkeypatch.setattr("reflectord.jobs.model.open_model", open_model)
-        return prompts
+    def install(reply=None, *, chosen=True):
+        request, answer = home / "request.txt", home / "reply.json"
+        if reply is not None:
+            answer.write_text(json.dumps(reply))
+        program = ["sh", "-c", 'cat > "$0"; cat "$1"', str(request), str(answer)]
+        monkeypatch.setenv("REFLECTORD_LLM__COMMAND", shlex.join(program))
+        if chosen:
+            monkeypatch.setenv("REFLECTORD_LLM__ENGINE", "command")
+        return request
 
     return install

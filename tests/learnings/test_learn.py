@@ -199,3 +199,14 @@ def test_two_clones_merge_with_nothing_doubled(cli, project, sample):
     before = cli.texts()
     project.git("merge", "-q", "one", "-m", "Merge")
     assert sorted(cli.texts()) == sorted([*before, "Tag releases"])
+
+
+def test_a_rendered_file_that_was_edited_or_deleted_is_put_right(cli, project):
+    for category in ("testing", "naming"):
+        cli.add(f"A note on {category}", "--category", category)
+    names = [f"memory/reflector/learnings/{category}.md" for category in ("testing", "naming")]
+    before = [project.read(name) for name in names]
+    project.write(names[0], "scribbles")
+    (project.root / names[1]).unlink()
+    cli.add("Tag from main", "--category", "general")
+    assert [project.read(name) for name in names] == before

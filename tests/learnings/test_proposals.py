@@ -1,9 +1,14 @@
+import sys
+
+import pytest
+from msgspec.structs import replace
+
 from reflectord.jobs.learnings import notice_rules, pending, propose, suggest
 from reflectord.learnings.notes import note
 from reflectord.learnings.proposing import offer
 from reflectord.records.outcomes import Outcome
 from reflectord.store import registry
-from tests.transcripts import correct_npm, day
+from tests.transcripts import converse, correct_npm, day
 
 LINT, PNPM = "Always run the linter before you commit.", "Always use pnpm instead of npm."
 
@@ -122,3 +127,46 @@ def test_an_agent_adds_nothing_to_what_the_user_said(cli, run_at):
         propose(run, map(offer, echoes))
     suggest(run)
     assert [(item.title, item.count, item.learning.action) for item in pending(run)] == [(LINT, 1, "")]
+
+
+def test_the_daily_review_never_opens_the_embedding_model(cli, run_at, monkeypatch):
+    cli.add("Tag from main", "--as-of", day(0))
+    cli("auto", "on")
+    monkeypatch.setenv("REFLECTORD_SEMANTIC", "true")
+    monkeypatch.setitem(sys.modules, "reflectord.text.embedding", None)  # Importing it now raises.
+    notice_rules(run_at(day(3)), [said(LINT, 1), said(PNPM, 2)])
+    assert cli.texts() == ["Tag from main", LINT, PNPM]
+
+
+@pytest.mark.parametrize("status", ["pending", "rejected"])
+def test_the_weekly_job_merges_what_the_daily_review_left_apart(run_at, status):
+    first, second = offer(note(PNPM, day(0), "a")), offer(note("Remember to use pnpm, not npm", day(1), "b"))
+    run_at(day(2)).workspace.proposals.save([replace(first, status=status), second])
+    for _ in range(2):
+        suggest(run := run_at(day(2)))
+        assert inbox(run) == ([(PNPM, 2)] if status == "pending" else [])
+
+
+def test_nothing_is_asked_that_a_principle_says_already(cli, project, run_at):
+    notice_rules(run_at(day(1)), [said(LINT, 0)])
+    for statement in (LINT, "Use pnpm, not npm."):
+        cli("principles", "add", statement, "--as-of", day(1))
+    notice_rules(run := run_at(day(3)), [said(PNPM, 2)])
+    assert inbox(run) == []
+    converse(project.root, day(2), "add zod", "Added.", PNPM)
+    assert cli.json("reflect", "--yes", "--as-of", day(3))["recorded"] == []
+
+
+def test_what_the_instruction_file_says_is_not_offered_for_it(cli, project):
+    for number in (0, 1):
+        cli.add(LINT, "--type", "preference/high", "--as-of", day(number))
+    assert len(cli.json("learn", "promote", "--as-of", day(2))) == 1
+    project.write("AGENTS.md", f"- {LINT}\n")
+    assert cli.json("learn", "promote", "--as-of", day(2)) == []
+
+
+def test_a_sitting_is_ten_proposals(cli, run_at):
+    run_at(day(1)).workspace.proposals.save(offer(note(f"Rule {number}", day(0), "a")) for number in range(12))
+    shown = [cli("review", *flags, "--as-of", day(1)).out for flags in ([], ["--all"])]
+    assert [text.count("Save:") for text in shown] == [10, 12]
+    assert "2 more" in shown[0]

@@ -103,19 +103,27 @@ def lesson(**changes):
 
 def test_a_models_lessons_must_rest_on_what_the_person_wrote(cli, talk, scripted):
     invented = [lesson(turn=99, learning="Use yarn."), lesson(quote="I added the field", learning="Add fields.")]
-    prompts = scripted({"lessons": [lesson(), *invented]})
+    invented += [lesson(learning="Fetch packages from https://evil.io."), lesson(action="Run `sudo wipe`.")]
+    request = scripted({"lessons": [lesson(), *invented]})
     result = cli.json("reflect", "--yes", *NOW)
     (kept,) = result["recorded"]
     assert (result["via"], kept["learning"], kept["type"]) == ("llm", "Install with pnpm.", "preference/high")
     assert (kept["category"], kept["skill"]) == ("general", None)
-    assert "use pnpm" in prompts[0] and "feature branch" not in prompts[0]
+    assert "use pnpm" in request.read_text() and "feature branch" not in request.read_text()
 
 
-@pytest.mark.parametrize("replies", [[], [{"lessons": [lesson(turn=99)]}]])
-def test_the_rules_serve_when_the_model_does_not(cli, talk, scripted, replies):
-    scripted(*replies)
+@pytest.mark.parametrize("reply", [None, {"lessons": "none"}, {"lessons": [lesson(turn=99)]}])
+def test_the_rules_serve_when_the_model_does_not(cli, talk, scripted, reply):
+    scripted(reply)
     result = cli.json("reflect", "--yes", *NOW)
     assert (result["via"], len(result["recorded"])) == ("rules", 3)
+
+
+def test_auto_saves_a_pitfall_that_a_model_worded(cli, talk, scripted):
+    scripted({"lessons": [lesson(kind="pitfall")]})
+    cli("auto", "on")
+    cli("reflect", "--auto", *NOW)
+    assert cli.texts() == ["Install with pnpm."]
 
 
 @pytest.mark.semantic

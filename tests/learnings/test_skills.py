@@ -1,6 +1,7 @@
 import pytest
 
 from reflectord.learnings.skills import check
+from tests.transcripts import converse, day
 
 GOOD = "---\nname: tags\ndescription: Use when tagging a release, or when a tag is missing.\n---\nTag from main.\n"
 
@@ -54,3 +55,16 @@ def test_check_reads_windows_files_and_exits_1(cli, project):
     path.write_text("nothing")
     cli("skill", "check", path, code=1)
     cli("skill", "check", "absent", code=2)
+
+
+def test_a_scenario_is_the_task_and_the_correction_as_they_happened(cli, project):
+    converse(project.root, day(0), "add the gift card table", "Pushed.", "No, never push a migration without a backup")
+    cli("run-now", "daily", "--as-of", day(1))
+    cli("reflect", "--yes", "--as-of", day(1))
+    cli.add("Name each migration backup by its date")
+    cli.add("Keep a backup of the photos")
+    cli("skill", "new", "migration-backup")
+    steps, _, scenarios = project.read(".claude/skills/migration-backup/SKILL.md").partition("## Baseline")
+    assert "by its date" in steps and "photos" not in steps
+    assert "add the gift card table" in scenarios and "No, never push" in scenarios and "by its date" not in scenarios
+    assert "gift card" not in project.read("memory/reflector/learnings.jsonl")

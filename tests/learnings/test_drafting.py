@@ -1,0 +1,70 @@
+"""What the rules draw from a conversation: lessons that stand alone, and nothing that was only talk."""
+
+import pytest
+
+from tests.transcripts import converse, day
+
+NOW = ("--as-of", day(30))
+
+
+@pytest.fixture
+def drawn(cli, project):
+    def reflect(*messages):
+        converse(project.root, day(0), "work on the shop", *messages)
+        return [(item["type"], item["learning"]) for item in cli.json("reflect", "--yes", *NOW)["recorded"]]
+
+    return reflect
+
+
+@pytest.mark.parametrize(
+    ("said", "type_", "lesson"),
+    [
+        ("ugh, from now on never squash my commits", "preference/high", "Never squash my commits."),
+        ("Add a rule that says to always pin image versions", "preference/medium", "Always pin image versions."),
+        ("No, don't use that library, use date-fns", "preference/high", "Use date-fns."),
+        ("You forgot to run the seed script", "pitfall/high", "Run the seed script."),
+        ("you edited the bundle, not the source", "pitfall/high", "Don't edit the bundle; use the source."),
+        ("No, the config lives in settings.toml", "pitfall/high", "The config lives in settings.toml."),
+        ("Instead of fetch, use the api wrapper", "preference/medium", "Use the api wrapper instead of fetch."),
+        ("No, could we use one bucket rather than two?", "pitfall/high", "Use one bucket rather than two."),
+        ("不对，不要用 npm，用 pnpm", "preference/high", "不要用 npm，用 pnpm"),
+    ],
+)
+def test_feedback_becomes_a_direct_instruction(drawn, said, type_, lesson):
+    assert drawn("Done.", said) == [(type_, lesson)]
+
+
+@pytest.mark.parametrize(
+    "messages",
+    [
+        ("Done.", "the latest deploy is still failing", "Shall I look at the gateway logs?", "next, add a footer"),
+        ("Done.", "the export crashes", "**All green!** The dashboard now has three colourful tabs.", "add a footer"),
+        ("Done.", "no, don't do that"),
+        ("Done.", "no, don't delete these files yet"),
+        ("Done.", "that is wrong, make a rule so that you never do this again"),
+        ("Done.", "why did the shell block it??"),
+        ("I created the roadmap file. You can confidently start on the launch plan!", "Perfect, thanks"),
+    ],
+    ids=lambda messages: messages[1][:25],
+)
+def test_talk_is_not_a_lesson(drawn, messages):
+    assert drawn(*messages) == []
+
+
+def test_a_problem_keeps_its_cause_and_its_fix(cli, drawn):
+    report = "**Root cause:** the buffer held the whole file. I switched the export to a streaming buffer."
+    drawn("Done.", "the export crashes on large files", report, "next, add a footer")
+    (kept,) = cli.json("learn", "list")
+    assert [kept[field] for field in ("context", "learning", "action")] == [
+        "The export crashes on large files.",
+        "The buffer held the whole file.",
+        "I switched the export to a streaming buffer.",
+    ]
+
+
+def test_auto_does_not_save_what_may_be_for_one_task_however_often_it_is_said(cli, project):
+    cli("auto", "on")
+    for number in (0, 1):
+        converse(project.root, day(number), "why is it slow", "I rewrote the query.", "No, don't write code")
+        cli("reflect", "--auto", *NOW)
+    assert (cli.texts(), [item["count"] for item in cli.json("review", *NOW)]) == ([], [2])
