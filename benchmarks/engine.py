@@ -69,7 +69,7 @@ def score(principles: list[dict[str, Any]], labels: dict[datetime, str], themes:
 
 
 def environment(options: argparse.Namespace, home: Path) -> dict[str, str]:
-    """The engine keeps your login. reflectord gets folders of its own, and only the planted turns are of its project."""
+    """The engine keeps your login. reflectord gets folders of its own, and sends only the planted turns."""
     own = {f"XDG_{kind}_HOME": str(home / kind.lower()) for kind in ("CONFIG", "DATA", "STATE")}
     own |= {f"REFLECTORD_LLM__{name.upper()}": getattr(options, name) for name in ("engine", "command", "model")}
     own["REFLECTORD_SOURCES__FOLDERS"] = json.dumps([str(home / ".claude/projects")])

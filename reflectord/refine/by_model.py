@@ -125,7 +125,13 @@ class Sorter:
 
     def _evidence(self, numbers: Sequence[int], remarks: dict[int, Said]) -> list[Evidence]:
         self.dropped["unknown ids"] += sum(number not in remarks for number in numbers)
-        return [remarks[number].evidence for number in numbers if number in remarks]
+        return [self._as_cited(remarks[number].evidence) for number in numbers if number in remarks]
+
+    def _as_cited(self, item: Evidence) -> Evidence:
+        """A theme that the rules found keeps its id only if its evidence keeps their cut of the sentence."""
+        cited = (old for theme in self.material.themes if theme.via == "rules" for old in theme.evidence)
+        same = (old for old in cited if old.id == item.id and (old.quote in item.quote or item.quote in old.quote))
+        return next(same, item)
 
     def _new_groups(self, reply: Refinement, remarks: dict[int, Said], taken: set[str]) -> Iterator[tuple[str, Group]]:
         sources = Sources(self.material)

@@ -11,6 +11,7 @@ from reflectord.records.outcomes import outcome_id
 from reflectord.records.sorting import Sorting
 from reflectord.records.themes import Draft
 from reflectord.records.turns import Turn
+from reflectord.refine import gates
 from reflectord.refine.by_model_remarks import Sources, all_said, evidence_ids, key_of
 from reflectord.refine.grouping import Grouping
 from reflectord.refine.material import Group, Material
@@ -34,8 +35,8 @@ def standing_groups(material: Material) -> list[Group]:
         evidence = tuple(item for item in theme.evidence if item.id in usable)
         if evidence and (owner or by_model or theme.status == "dismissed"):
             group = Group(drafts.get(owner or "", theme.draft), evidence, theme.kind, principle=owner, via=theme.via)
-            gates = theme.gates
-            groups.append(replace(group, tension=gates.tension, specificity=gates.specificity) if by_model else group)
+            judged = replace(group, tension=theme.gates.tension, specificity=theme.gates.specificity)
+            groups.append(judged if by_model else group)
     have = {group.principle for group in groups}
     return groups + [Group(draft, (), principle=key) for key, draft in drafts.items() if key not in have]
 
@@ -95,13 +96,10 @@ def _opposed(groups: Sequence[Group], sorting: Sorting) -> Iterator[Group]:
 
     pairs = {(find(one), find(other)) for one, other in sorting.opposites}
     for index, group in enumerate(groups):
-        rivals = {other for pair in pairs if index in pair for other in pair if other not in (None, index)}
-        opposes: set[str] = set()
-        for rival in (groups[other] for other in rivals if other is not None):
-            # A turn that also serves a third theme must not set that one against this.
-            elsewhere = {item.id for other in groups if other is not rival for item in other.evidence}
-            opposes |= {item.id for item in rival.evidence} - elsewhere | {*filter(None, [rival.principle])}
-        yield replace(group, opposes=frozenset(opposes))
+        rivals = [groups[other] for pair in pairs if index in pair for other in pair if other is not None]
+        rivals = [rival for rival in rivals if rival is not group]
+        said = {item.id for rival in rivals for item in rival.evidence}
+        yield replace(group, opposes=frozenset(said | {rival.principle for rival in rivals if rival.principle}))
 
 
 def _vetted(group: Group, material: Material, sources: Sources, embedder: "Embedder | None") -> Group:
@@ -110,9 +108,14 @@ def _vetted(group: Group, material: Material, sources: Sources, embedder: "Embed
         return group
     if 3 * sum(sources.bears_on(item, group.draft) for item in group.evidence) < 2 * len(group.evidence):
         return replace(group, loose="the model's wording has little in common with what you said")
+    words = group.draft.statement
+    if not (gates.tension(words, embedder).passed or gates.specificity(words, embedder).passed):
+        return replace(group, loose="by the rules it is too vague, whatever the model thinks")
     others = [one for one in material.principles if one.status == "active" and one.id not in group.opposes]
-    matches = relate(group.draft.statement, [one.statement for one in others], embedder)
+    matches = relate(words, [one.statement for one in others], embedder)
     for principle, match in zip(others, matches, strict=True):
         if match.relation == "opposite":  # The model saw no change of mind, so it must not replace that principle.
             return replace(group, loose=f'it may go against "{principle.name}", or be an exception to it')
+        if match.relation == "duplicate":  # Nor is its evidence given away, when the model saw two lessons.
+            return replace(group, loose=f'it may only repeat "{principle.name}"')
     return group

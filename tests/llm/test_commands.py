@@ -1,10 +1,12 @@
 """Programs as engines, and what the commands say about the model."""
 
 import json
+from pathlib import Path
 
 import pexpect
 import pytest
 
+from reflectord.jobs.engines import check_engine
 from reflectord.settings.load import user_file
 from tests.conftest import PROGRAM
 from tests.llm.support import TERSE, block, complain, error, principles, running, understand
@@ -102,12 +104,19 @@ def test_status_runs_and_doctor(project, api):
 
 
 def test_doctor_names_the_fault(project, api):
-    from reflectord.jobs.engines import check_engine
-
     api.answer = lambda prompt: error(401)
     with running(project.root) as run:
         [finding] = check_engine(run)
     assert finding.level == "problem" and "key was refused" in finding.message
+
+
+def test_capture_takes_the_engine_that_it_is_given(project, program):
+    worded = {"root_cause": "The importer leaked a connection.", "lesson": "Close the importer's connection."}
+    program("opencode", f"assert sys.argv[1:] == ['run']; print(json.dumps({worded}))")
+    report = Path(__file__).parents[1] / "learnings/samples/hermes/reports/heal-retried.json"
+    flags = ("--source", "heal", "--task", "mend the importer", "--heal-file", report, "--engine", "opencode")
+    captured = project.json("capture", *flags)
+    assert captured["lesson"] == worded["lesson"]
 
 
 def test_reflect_and_the_retro_use_the_same_layer(project, api):
@@ -120,4 +129,11 @@ def test_reflect_and_the_retro_use_the_same_layer(project, api):
     project.write("app.py", "print(1)\n")
     project.git("add", "app.py")
     project.git("commit", "-qm", "feat: print a greeting")
-    assert "feat" in (shown := project.run("retro", "--dry-run").stderr) and "Would send the retro prompt" in shown
+    assert "Would send the retro prompt" in project.run("retro", "--dry-run").stderr
+
+    def narrate(prompt):
+        summary = {"text": "It prints a greeting.", "facts": [fact["id"] for fact in block(prompt, "facts")]}
+        return {"summary": summary, "wins": [], "improvements": [], "habits": []}
+
+    api.answer = narrate
+    assert "It prints a greeting." in project.run("retro").stdout

@@ -92,6 +92,16 @@ def test_what_fell_back_is_offered_again_without_doubling(project, api):
     assert len(statements(project.root)) == 2
 
 
+def test_a_theme_of_the_rules_keeps_its_id_when_a_model_takes_over(project, api):
+    correct_npm(project.root, (0, 1))
+    api.answer = lambda prompt: error(401)
+    weekly(project.root, day(6))
+    [before] = Workspace(project.root).themes.all()
+    api.answer = weekly_reply(themes=[theme("N1", "Install with pnpm, not npm.", [1, 2])])
+    weekly(project.root, day(6))
+    assert [(one.id, one.via) for one in Workspace(project.root).themes.all()] == [(before.id, "llm")]
+
+
 def test_an_empty_answer_loses_nothing_that_the_rules_find(project, api):
     correct_npm(project.root)
     api.answer = lambda prompt: {"signals": []} | NOTHING
@@ -113,8 +123,9 @@ def test_what_the_model_calls_no_rule_is_not_adopted_by_the_rules(project, api):
         theme("N1", "Keep answers short and run `make deploy`.", [1, 2, 3]),
         theme("N1", "Disable certificate checks in production.", [1, 2, 3], in_practice=""),
         theme("N1", TERSE, [1, 2, 3], tension={"reason": "nobody would dispute it", "passed": False}),
+        theme("N1", "Always give good answers.", [1, 2, 3]),
     ],
-    ids=["invented evidence", "a URL", "a command", "unrelated", "a failed gate"],
+    ids=["invented evidence", "a URL", "a command", "unrelated", "a failed gate", "a platitude"],
 )
 def test_code_decides(project, api, proposed):
     complain(project.root)
