@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from reflectord.records.themes import Draft
 from reflectord.store.outline import ID, ITEM, RULE, Block, Line, blocks
@@ -48,6 +49,11 @@ class Section:
 
 def sections(text: str) -> list[Section]:
     """The principles, in order: the sections that group no others, or in a file without any, the list's items."""
+    return list(_parse(text))
+
+
+@lru_cache(maxsize=2)  # A job reads the same file many times over.
+def _parse(text: str) -> list[Section]:
     outline = list(blocks(text))
     found = [_section(block) for block in _principles(outline)]
     if all(section.id for section in found):

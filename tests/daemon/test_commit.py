@@ -119,3 +119,11 @@ def test_a_remote_that_has_moved_on_is_not_forced(shop, remote):
     receipt = run_due(day(6))[-1]
     assert remote() == ["A colleague's", "Start"]
     assert (receipt.status, receipt.attention[0][:14]) == ("ok", "could not push")
+
+
+def test_nothing_is_committed_through_a_git_file_that_points_at_another_checkout(shop, home):
+    (home / "other").mkdir()
+    (shop.root / ".git").rename(home / "other/.git")
+    shop.write(".git", "gitdir: ../other/.git\n")
+    assert "leads to another checkout" in run_due(day(6))[-1].attention[-1]
+    assert shop.git("log", "--format=%s") == "Start\n"
