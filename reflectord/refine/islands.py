@@ -1,7 +1,7 @@
 """Nominating groups that share no one word: objections that are far more like each other than like any other.
 
-People object to one habit in many words ("a wall of text", "too long", "just the gist"). Their likeness is then slight, so it
-counts only with the agent's words as a second witness, and only where nothing else comes near.
+People object to one habit in many words ("too long", "so verbose", "just the gist"). Their likeness is then slight,
+so it counts only with the agent's words as a second witness, and only where nothing else comes near.
 """
 
 from collections.abc import Iterator, Sequence

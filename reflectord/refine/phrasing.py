@@ -28,7 +28,8 @@ _QUESTION = _pattern(
 )
 _NORM = _pattern(
     r"\S \b(?:must|should(?:n't)?|ha(?:s|ve) to|needs? to be|belongs? (?:in|to)|always|never|only ever) \S"
-    r"|^(?:\S+ ){1,2}(?:go|goes|lives?|stays?) (?:in|into|through|to|under) |^(?:every|each|all) .{1,40} (?:needs?|gets?) "
+    r"|^(?:\S+ ){1,2}(?:go|goes|lives?|stays?) (?:in|into|through|to|under) "
+    r"|^(?:every|each|all) .{1,40} (?:needs?|gets?) "
 )
 _OBSERVATION = _pattern(r"\b(?:is|are|was|were) (?:always|never)|\b(?:always|never) \w+(?:ed|me|es)\b|\bshould have\b")
 _MANNER = _pattern(
@@ -39,8 +40,9 @@ _OUTRIGHT = _pattern(r"(?:don't|do not|never|always|avoid) ")
 _PERSONAL = _pattern(r"(?:I|it|that|this|these|those|they|there|you|he|she|we(?='))\b")
 _FINITE = _pattern(r"(?:\S+ ){1,4}(?:is|are|was|were|has|have|does|did|will|can|would|\w+n't|\w+'s|\w+'re)\b")
 _NOT_AN_ORDER = _pattern(
-    r"\S+ (?:is|are|was|were|has|have|looks|seems|works|failed|does|should|like|of|matches)\b|\S+ \S+:|do (?:you|we|i|all|they)\b"
-    r"|(?:don't|never|no|only) (?:know|worry|mind|idea|problem|thanks|need|i|it|that's|the|such|change|rush|seen)\b(?! \w+ \w)"
+    r"\S+ (?:is|are|was|were|has|have|looks|seems|works|failed|does|should|like|of|matches)\b"
+    r"|\S+ \S+:|do (?:you|we|i|all|they)\b"
+    r"|(?:don't|never|no|only) (?:know|worry|mind|idea|problem|thanks|change|rush|seen)\b(?! \w+ \w)"
     r"|no (?:such|i|it|that's|the|need)\b|(?:don't|never) (?:know|worry|bother|mind|gave|said|\w+ed)\b"
 )
 _CONDITION = _pattern(r"(?:when|whenever|if|before|after|for|next time) ")
@@ -51,7 +53,8 @@ _PRAISED = _pattern(
     r"|^keep(?= \w+ing\b)(?! going| working| trying| debugging| moving)) (?:always )?(\w+)( .+)"
 )
 _FOREIGN_RULE = _pattern(
-    r"不要|不用|不能|不许|不准|禁止|必须|一律|统一|应该|记得|以后|都要|(?<![分特区类级识个性告])别(?![的人名])|[改换][成用]|ないで|必ず|ください|지 ?마"
+    r"不要|不用|不能|不许|不准|禁止|必须|一律|统一|应该|记得|以后|都要"
+    r"|(?<![分特区类级识个性告])别(?![的人名])|[改换][成用]|ないで|必ず|ください|지 ?마"
     r"|\b(?:siempre|nunca|nada de|tienen? que|debe[ns]?|no (?:uses|usamos|pongas|hagas)|sempre|não use|toujours|jamais"
     r"|il faut|immer|niemals|nie|keine?n?|nicht|bitte|всегда|никогда|не надо)\b"
 )

@@ -1,7 +1,6 @@
 """Cutting what was said into remarks: the stretches of a person's words that can each teach one lesson."""
 
 import re
-import sys
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -102,7 +101,7 @@ def _reaction(said: Said, objects: bool) -> Iterator[Remark]:
     text, read = " ".join(said.sentences), [phrase(part) for part in parts]
     force = max((one.force for one in read), default=Force.QUESTION)
     rules = force >= Force.CHECK or (said.logged and said.quality != "unknown")
-    undoes = any(removed(one.instruction) & telling(said.context) for one in read)
+    undoes = any(removed(one.instruction) & telling(said.context) for one in read if one.instruction)
     insists = rules or objects or undoes or bool(said.rules or _AGAIN.search(text))
     if text and (insists or force > Force.QUESTION):
         terms, instructions = _terms(_RULE_FILE.sub("", text)), _instructions(read) or _as_lesson(said, text)
@@ -182,4 +181,4 @@ def _as_lesson(said: Said, text: str) -> tuple[str, ...]:
 
 
 def _terms(text: str) -> tuple[str, ...]:
-    return tuple(map(sys.intern, dict.fromkeys(content(text[: 2 * LONGEST]))))
+    return tuple(dict.fromkeys(content(text[: 2 * LONGEST])))

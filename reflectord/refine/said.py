@@ -1,7 +1,7 @@
 """Turns and outcomes in one form. A turn may have no outcome, and an outcome may have outlived its turn."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from reflectord.records.outcomes import CORRECTIVE, Outcome, outcome_id
@@ -80,5 +80,5 @@ def _from_outcome(outcome: Outcome) -> Said:
     else:  # The quote is only the turn's beginning.
         later = (rule for rule in (*outcome.rules, outcome.lesson) if rule and rule not in outcome.quote)
         said = [*sentences(outcome.quote), *dict.fromkeys(later)]
-    marks = outcome.fingerprint, logged, logged and bool(outcome.lesson)
-    return Said(outcome.id, outcome.timestamp, outcome.session, said, previous, *_reading(outcome), *marks)
+    read = Said(outcome.id, outcome.timestamp, outcome.session, said, previous, *_reading(outcome), outcome.fingerprint)
+    return replace(read, logged=True, is_lesson=bool(outcome.lesson)) if logged else read

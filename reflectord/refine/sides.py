@@ -66,7 +66,7 @@ def _turning_point(members: Sequence[Remark]) -> int | None:
     """Where one word goes from wanted to refused as another goes the other way, or an instruction is reversed."""
     held = Counter(term for remark in members for term in remark.words if term not in EVERYDAY)
     watched = [term for term, count in held.most_common(_WATCHED) if count > 1]
-    if not watched or len(members) < 3:
+    if not watched or len(members) < 3 or sum(remark.insists for remark in members) < 2:
         return None
     table = np.array([[leaning.get(term, 0) for term in watched] for leaning in map(leanings, members)], float)
     sizes = np.arange(1, len(members))[:, None]

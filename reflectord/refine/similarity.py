@@ -19,7 +19,9 @@ _CONTEXT = 0.7  # The weight of the agent's words beside the person's.
 _EVERYDAY = 0.4
 _UNSHARED = 0.7  # A word that occurs once can match nothing, so it counts less against a match.
 _TYPICAL = 11  # The length of a typical remark's word vector. Two shorter ones match by chance more easily.
+_DAMPING = 1.35  # But the same few words, said again, must still be close.
 _PRIOR = 200  # A short history is read as if this many unrelated remarks stood beside it.
+_SCALE = 400  # Meanings are kept as bytes. No component of a unit vector comes near a third.
 _SAMPLE = 1000
 _BATCH = 1024
 
@@ -66,7 +68,7 @@ class Space:
             batch = remarks[start : start + _BATCH]
             self._words |= {remark: self._weigh(remark) for remark in batch}
             if self._embedder:
-                vectors = self._embed(batch, self._embedder).astype(np.float16)
+                vectors = (self._embed(batch, self._embedder) * _SCALE).round().clip(-127, 127).astype(np.int8)
                 self._meanings |= {remark: vector.tobytes() for remark, vector in zip(batch, vectors, strict=True)}
 
     def _usual(self, texts: list[str]) -> Vectors:
@@ -86,14 +88,14 @@ class Space:
         return _unit(vectors)
 
     def _vectors(self, remarks: Sequence[Remark]) -> Vectors:
-        packed = np.frombuffer(b"".join(self._meanings[remark] for remark in remarks), np.float16)
-        return packed.reshape(len(remarks), DIMENSIONS).astype(np.float32)
+        packed = np.frombuffer(b"".join(self._meanings[remark] for remark in remarks), np.int8)
+        return packed.reshape(len(remarks), DIMENSIONS).astype(np.float32) / np.float32(_SCALE)
 
     def _weigh(self, remark: Remark) -> _Words:
         weights = [self.weight(term) for term in remark.terms]
         weights += [_CONTEXT * self.weight(term) for term in remark.context_terms]
         length = math.hypot(*weights)
-        length = max(length, math.sqrt(length * _TYPICAL))
+        length = max(length, min(math.sqrt(length * _TYPICAL), _DAMPING * length))
         numbers = [self._numbers.setdefault(term, len(self._numbers)) for term in remark.words]
         return np.array([numbers, [weight / length for weight in weights]], np.float32)
 

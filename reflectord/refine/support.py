@@ -23,6 +23,7 @@ _RELIEF_APART = 0.1
 _RARE = 6  # Uses of a word, by weight. More than this may well be a subject with several lessons.
 _PAIR = 0.5
 _KEYLESS = 0.28  # The least for a reaction that lacks the key.
+_MOST = 1000  # Weaker groups than these would never be read.
 _FIRM = 1.7  # The strength from which a shared word is trusted over likeness alone.
 _FREE = 0.7  # The share of a nominee that stronger ones must have left it.
 _WIDENING_TERMS = 8
@@ -73,6 +74,8 @@ def nominate(remarks: Sequence[Remark], index: Index, space: Space) -> list[Nomi
         if len(free) >= max(_FREE * len(nominee.members), 2):
             kept.append(_widened(Nominee(free, nominee.likeness), index, space, taken))
             taken.update(kept[-1].members)
+            if len(kept) == _MOST:
+                break
     return kept
 
 
@@ -102,7 +105,7 @@ def _around(term: str, index: Index, space: Space) -> Iterator[Nominee]:
         for key, rows in _keys(term, stretch, index).items():
             if nominee := _peel(key, [stretch[row] for row in rows], alike[np.ix_(rows, rows)]):
                 by_key[key].append(nominee)
-    for key, parts in by_key.items():
+    for parts in by_key.values():
         best = max(parts, key=lambda part: part.strength)
         same = [
             part

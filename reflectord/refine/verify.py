@@ -7,14 +7,16 @@ from dataclasses import dataclass
 from typing import Literal
 
 from reflectord.records.themes import Draft
-from reflectord.refine.drafting import draft
+from reflectord.refine.drafting import draft, name, sentence, spelt_as_in
 from reflectord.refine.islands import stands_apart
+from reflectord.refine.phrasing import phrase
 from reflectord.refine.remarks import Remark
 from reflectord.refine.sides import agreement, stated
 from reflectord.refine.similarity import Space
 from reflectord.refine.support import Nominee, occasions, spread
+from reflectord.refine.tidying import Force, tidy
 from reflectord.refine.vocabulary import telling
-from reflectord.refine.wording import Wording, Wordings
+from reflectord.refine.wording import OFTEN, Wording, Wordings
 from reflectord.text.embedding import Embedder
 from reflectord.text.words import clip
 
@@ -32,7 +34,6 @@ _SLIGHT = 0.35  # Members that are less alike than this must also stand apart fr
 _NAMES_A_PART = re.compile(
     r"(?:add|create|build|implement) an? |(?!we |you |every |each |all )(?:\S+ ){1,3}should ", re.I
 )
-_OFTEN = 7  # A lesson that has come up so often has more than one word in common.
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ class Lesson:
 def verify(nominee: Nominee, space: Space, embedder: Embedder | None, *, turned: bool) -> Lesson | None:
     """None if it is not worth showing. `turned` is for either side of a change of mind, where even one remark is."""
     members = nominee.members
-    if not turned and occasions(members) < 3 and sum(remark.insists for remark in members) < 2:
+    if not turned and not _worth_wording(members):
         return None
     wordings = Wordings(members, space)
     chosen = wordings.best(embedder)
@@ -62,10 +63,24 @@ def verify(nominee: Nominee, space: Space, embedder: Embedder | None, *, turned:
     loose = TWO_WAYS if divided else _doubt(agreeing, chosen, wordings.subject) or (LOOSE if blurred else "")
     if not agreeing or (not turned and _is_noise(agreeing, chosen, loose)):
         return None
-    # "Don't write code" would be absurd as a blanket rule, when it was only ever said beside a question.
-    scoped = {*stated(chosen.text).values()} == {-1} and _mostly(remark.beside_question for remark in agreeing)
-    words = draft(chosen.text, wordings.example(chosen), scope="when asked a question" if scoped else "")
-    return Lesson(words, agreeing, loose)
+    return Lesson(_draft(agreeing, chosen, wordings.example(chosen)), agreeing, loose)
+
+
+def _draft(members: Sequence[Remark], chosen: Wording, example: str) -> Draft:
+    sample = spread(members)
+    text, example = (
+        spelt_as_in(words, (f"{one.text} {one.context}" for one in sample)) for words in (chosen.text, example)
+    )
+    # A ban that was only ever said beside a question would be absurd as a blanket rule.
+    scoped = {*stated(text).values()} == {-1} and _mostly(remark.beside_question for remark in sample)
+    checks = sum(phrase(remark.text).force == Force.CHECK for remark in sample)
+    return draft(text, example, scope="when asked a question" if scoped else "", checked=checks > 1)
+
+
+def _worth_wording(members: Sequence[Remark]) -> bool:
+    if occasions(members) < 3:
+        return sum(remark.insists for remark in members) > 1
+    return any(remark.insists or remark.rides or remark.praise for remark in members)
 
 
 def _agreeing(members: Sequence[Remark], chosen: Wording, subject: frozenset[str]) -> tuple[tuple[Remark, ...], bool]:
@@ -102,9 +117,11 @@ def _doubt(members: Sequence[Remark], chosen: Wording, subject: frozenset[str]) 
         return ERRAND
     if not chosen.clean:
         return PARTICULAR
-    if total > 1 and chosen.echo < (_ECHO_WITNESSED if witnessed else _ECHO):
+    # The more often something was said, the more its wordings must agree.
+    needed = min(_ECHO_WITNESSED * max(total / 5, 1), _ECHO) if witnessed else _ECHO
+    if total > 1 and chosen.echo < needed:
         return LOOSE
-    if chosen.echo < _ECHO and total >= _OFTEN and len(subject) < 2:
+    if chosen.echo < _ECHO and total >= OFTEN and len(subject) < 2:
         return LOOSE
     # With the bare minimum of evidence, one stray remark would make the principle.
     firm = [
@@ -147,4 +164,5 @@ def _unworded(members: Sequence[Remark], subject: frozenset[str]) -> Lesson | No
     spoken = [one for one in members if (one.insists or one.praise) and not one.cites and subject & {*one.terms}]
     if not spoken or occasions(spoken) < min(3, len(members)):
         return None
-    return Lesson(draft(clip(min((remark.text for remark in spoken), key=len), 120)), tuple(members), UNWORDED)
+    text = clip(min((tidy(remark.text) for remark in spoken), key=len), 120) or "…"
+    return Lesson(Draft(name=name(text), statement=sentence(text)), tuple(members), UNWORDED)

@@ -20,6 +20,8 @@ from reflectord.text.embedding import Embedder
 
 _READ = 40  # The most members whose words are considered.
 _SUBJECT = 0.4  # The share of the occasions on which a word of the subject comes up.
+OFTEN = 7  # Occasions. By then a lesson has been put in the same words more than once.
+_BLANK = 0.1
 _TRIED = 5  # How many wordings are taken to the gates.
 _EXAMPLE_ECHO = 0.25
 _PARTICULAR = re.compile(
@@ -29,7 +31,7 @@ _PARTICULAR = re.compile(
 _POINTING = re.compile(
     r"\b(?:this(?! repo| project)|these|those|there|here|the (?:above|other|rest)|if so|that(?=,|$))\b", re.I
 )
-_PRONOUN = re.compile(r"^(?:\S+ ){1,2}(?:it|them|that)\b(?! yourself)|\b(?:through|to|in|with) (?:it|them)$", re.I)
+_PRONOUN = re.compile(r"^(?:\S+ ){1,2}(?:it|them|that)\b(?! yourself)|\b(?:through|to|in|into|with) (?:it|them)$", re.I)
 _OF_THE_MOMENT = [
     (re.compile(pattern, re.I), general)
     for pattern, general in (
@@ -52,7 +54,7 @@ _OF_THE_MOMENT = [
         ),
     )
 ]
-_SCOPED = re.compile(r"\b(?:until|unless|before|after|without|every|each|first)\b", re.I)
+_SCOPED = re.compile(r"\b(?:until|unless|before|after|without|first)\b", re.I)
 _NAME = re.compile(r"\.?[^\W_][\w.+#-]{0,40}(?<![.-])")
 
 
@@ -120,6 +122,8 @@ class Wordings:
         agreed = fmean(max(-1, min(1, agreement(sides, remark, self.subject))) for remark in self._members)
         flaws = sum(not self._shared(name) for name in _PARTICULAR.findall(text))
         flaws += len(_POINTING.findall(text)) + sum(bool(_PRONOUN.search(half)) for half in text.split("; "))
+        # Among many repeats, a word that hardly any share is a blank in a template.
+        flaws += self._units >= OFTEN and any(shares[term] < _BLANK for term in telling(text))
         flaws += text.count("(") != text.count(")")
         flaws += len(terms) < 3 and len(content(text)) > len(terms)  # It goes in a circle.
         score = (
@@ -131,6 +135,7 @@ class Wordings:
             + 0.25 * bool(_SCOPED.search(text))
             + 0.1 * bool(source and source.insists)
             - 0.4 * flaws
+            - 0.05 * (";" in text)
             - 0.03 * max(length - 11, 0)
             - 0.15 * (length < 3 and text.isascii())
         )
