@@ -71,6 +71,11 @@ class Sorter:
 
     def __post_init__(self) -> None:
         self.groups = standing_groups(self.material)
+        if places := self.sorting.places:  # Where a theme has gone, as by `forget`, its other remarks are new again.
+            cited = {item.id for group in self.groups for item in group.evidence}
+            for one in all_said(self.material):
+                if places.get(one.key) == "placed" and one.evidence.id not in cited:
+                    del places[one.key]
 
     def sort(self, model: Model, size: int, progress: Callable[[str, int, int], None]) -> None:
         """Offer every remark that the model has not seen, newest first, in requests of about `size` tokens."""

@@ -180,12 +180,15 @@ def test_a_tight_budget_goes_to_the_newest_turns(project, api, monkeypatch):
     assert any("offered again" in note for note in daily.notes)
 
 
-def test_forget_erases_the_replies(project, api):
-    complain(project.root)
+def test_forget_erases_the_replies_and_the_theme_is_found_again_without_it(project, api):
+    remark(project.root, (0, 1), list(MEANS)[:2])
     weekly(project.root, day(6))
     with running(project.root) as run:
         forget(run, "wall of text")
     assert b"wall of text" not in cache_file().read_bytes()
+    remark(project.root, (7, 8), list(MEANS)[2:4])
+    weekly(project.root, day(13))
+    assert statements(project.root) == [TERSE]
 
 
 @pytest.mark.parametrize(
