@@ -13,11 +13,13 @@ import numpy as np
 
 from reflectord.refine.islands import islands
 from reflectord.refine.remarks import Remark
+from reflectord.refine.sides import leanings
 from reflectord.refine.similarity import Space
 from reflectord.refine.vocabulary import EVERYDAY
 from reflectord.text.embedding import Vectors
 
 CLOSE = 0.44  # This alike, remarks say nearly the same.
+INSISTING = 0.25  # The share of a group that must be more than plain requests, if it is to be a rule.
 _RELIEF = 0.28  # How much less will do for reactions that have a rare word to themselves.
 _RELIEF_APART = 0.1
 _RARE = 6  # Uses of a word, by weight. More than this may well be a subject with several lessons.
@@ -27,6 +29,7 @@ _MOST = 1000  # Weaker groups than these would never be read.
 _FIRM = 1.7  # The strength from which a shared word is trusted over likeness alone.
 _FREE = 0.7  # The share of a nominee that stronger ones must have left it.
 _WIDENING_TERMS = 8
+_NEVER = math.inf
 _STRETCH = 300  # The uses of one word that are compared with each other at once.
 _CORE = 40  # The most members that a group is compared by.
 
@@ -38,6 +41,7 @@ class Nominee:
     members: tuple[Remark, ...]  # Oldest first.
     likeness: float  # Between two members, on average.
     rival: float = 0.0  # How like them the nearest objection is that stayed outside.
+    keyed: bool = True
 
     @property
     def strength(self) -> float:
@@ -64,19 +68,28 @@ class Index:
 def nominate(remarks: Sequence[Remark], index: Index, space: Space) -> list[Nominee]:
     """The strongest first. A remark is seldom in two."""
     found = [nominee for term in sorted(index.holders.keys() - EVERYDAY) for nominee in _around(term, index, space)]
-    found.sort(key=lambda nominee: -nominee.strength)
-    firm = [nominee for nominee in found if nominee.strength >= _FIRM]
-    apart = [Nominee(tuple(members), likeness) for members, likeness in islands(remarks, space)]
+    found += [Nominee(tuple(members), likeness, keyed=False) for members, likeness in islands(remarks, space)]
     taken: set[Remark] = set()
     kept = []
-    for nominee in firm + sorted(found[len(firm) :] + apart, key=lambda nominee: -nominee.strength):
+    for nominee in sorted(found, key=_precedence):
         free = tuple(remark for remark in nominee.members if remark not in taken)
         if len(free) >= max(_FREE * len(nominee.members), 2):
             kept.append(_widened(Nominee(free, nominee.likeness), index, space, taken))
-            taken.update(kept[-1].members)
+            taken.update(_claimed(kept[-1].members))
             if len(kept) == _MOST:
                 break
     return kept
+
+
+def _precedence(nominee: Nominee) -> tuple[bool, float]:
+    strength = nominee.strength
+    return not (nominee.keyed and strength >= _FIRM), -strength
+
+
+def _claimed(members: Sequence[Remark]) -> Sequence[Remark]:
+    """Errands, however many, do not carry off the corrections that mention their subject."""
+    errands = sum(remark.insists for remark in members) < INSISTING * len(members)
+    return [remark for remark in members if not (errands and remark.reacts and remark.insists)]
 
 
 def occasions(remarks: Iterable[Remark]) -> int:
@@ -103,7 +116,8 @@ def _around(term: str, index: Index, space: Space) -> Iterator[Nominee]:
         stretch = holders[start : start + size]
         alike = space.between(stretch, stretch)
         for key, rows in _keys(term, stretch, index).items():
-            if nominee := _peel(key, [stretch[row] for row in rows], alike[np.ix_(rows, rows)]):
+            some = [stretch[row] for row in rows]
+            if nominee := _choosing(key, some) or _peel(key, some, alike[np.ix_(rows, rows)]):
                 by_key[key].append(nominee)
     for parts in by_key.values():
         best = max(parts, key=lambda part: part.strength)
@@ -128,6 +142,14 @@ def _keys(term: str, holders: Sequence[Remark], index: Index) -> dict[Key, list[
         frozenset((term, other)): found for other, found in rows.items() if len(found) > 2 and rank(other) > rank(term)
     }
     return {frozenset((term,)): list(range(len(holders)))} | pairs
+
+
+def _choosing(key: Key, holders: Sequence[Remark]) -> Nominee | None:
+    """Remarks that set the same two words against each other are about one choice, whatever else they say."""
+    if len(key) < 2 or key & EVERYDAY or sum(remark.rules for remark in holders) < 3:
+        return None
+    members = tuple(one for one in holders if one.rules and {leanings(one).get(term) for term in key} == {1, -1})
+    return Nominee(members, CLOSE) if occasions(members) >= max(_FREE * occasions(holders), 3) else None
 
 
 def _peel(key: Key, holders: Sequence[Remark], alike: Vectors) -> Nominee | None:
@@ -163,7 +185,7 @@ def _widened(nominee: Nominee, index: Index, space: Space, taken: set[Remark]) -
     """With the remarks that use another of the group's words, and are about as alike as its members."""
     core, known = spread(nominee.members), set(nominee.members)
     shared = Counter(term for remark in core for term in remark.words if term not in EVERYDAY)
-    common = {term for term, count in shared.most_common(_WIDENING_TERMS) if count > 1}
+    common = {term for term, count in shared.most_common(_WIDENING_TERMS) if count >= max(len(core) / 4, 2)}
     rare = (term for term in common if len(index.holders[term]) <= _STRETCH)
     others = [remark for remark in index.holding_any(rare) if remark not in known]
     members, rival = list(nominee.members), 0.0
@@ -171,7 +193,7 @@ def _widened(nominee: Nominee, index: Index, space: Space, taken: set[Remark]) -
     for remark, score in zip(others, scores, strict=True):
         bar = _bar(remark, nominee.likeness, common, shared)
         # A word of two meanings may have drawn a reaction into another group first.
-        if score >= (bar if remark not in taken else max(bar, nominee.likeness) if remark.context else 2):
+        if score >= (bar if remark not in taken else max(bar, nominee.likeness) if remark.context else _NEVER):
             members.append(remark)
         elif remark.insists and remark.reacts:
             rival = max(rival, score)
@@ -183,4 +205,4 @@ def _bar(remark: Remark, likeness: float, common: set[str], shared: Counter[str]
         return min(max(_KEYLESS, 0.7 * likeness), 0.9 * likeness if common.intersection(remark.terms) else CLOSE)
     # Without an objection, both sides of the exchange must speak of the group's subject.
     witnessed = common.intersection(remark.terms) and shared.keys() & {*remark.echoed, *remark.context_terms}
-    return min(0.8 * likeness, CLOSE) if witnessed else CLOSE
+    return min(0.8 * likeness, CLOSE) if witnessed else CLOSE if common.intersection(remark.terms) else _NEVER

@@ -13,7 +13,7 @@ from reflectord.refine.phrasing import phrase
 from reflectord.refine.remarks import Remark
 from reflectord.refine.sides import agreement, stated
 from reflectord.refine.similarity import Space
-from reflectord.refine.support import Nominee, occasions, spread
+from reflectord.refine.support import INSISTING, Nominee, occasions, spread
 from reflectord.refine.tidying import Force, tidy
 from reflectord.refine.vocabulary import telling
 from reflectord.refine.wording import OFTEN, Wording, Wordings
@@ -28,7 +28,6 @@ LOOSE = "these remarks share a subject, but may not teach one lesson"
 
 # How much of the statement the other members must say. The agent's words are a second witness, so less will do.
 _ECHO, _ECHO_WITNESSED = 0.5, 0.15
-_INSISTING = 0.25  # The share of the occasions on which a request must have been more than a request.
 _SLIGHT = 0.35  # Members that are less alike than this must also stand apart from other objections.
 # In a request, "the page should ..." is about the product, and "add a ..." asks for a piece of it.
 _NAMES_A_PART = re.compile(
@@ -91,6 +90,8 @@ def _agreeing(members: Sequence[Remark], chosen: Wording, subject: frozenset[str
     sides, sample = stated(chosen.text), spread(members)
     pivots = [term for term in subject if sum(agreement(sides, one, [term]) for one in sample) >= len(sample) / 3]
     agreeing = tuple(one for one in members if one is chosen.source or agreement(sides, one, pivots or subject) >= 0)
+    # A plain request that does not speak of the subject merely came near it.
+    agreeing = tuple(one for one in agreeing if one.insists or not one.instructions or subject.intersection(one.terms))
     against = sum(remark.insists for remark in members) - sum(remark.insists for remark in agreeing)
     return agreeing, 3 * against >= len(members) > 2 or any(_disputed(term, sample) for term in subject & {*sides})
 
@@ -109,7 +110,7 @@ def _doubt(members: Sequence[Remark], chosen: Wording, subject: frozenset[str]) 
     """Why they should not make a principle yet, or nothing."""
     total, terms = occasions(members), telling(chosen.text)
     witnessed = _mostly(remark.logged or bool(remark.context) for remark in members)
-    if _insistence(members, terms, witnessed) < max(min(2, total), _INSISTING * total):
+    if _insistence(members, terms, witnessed) < max(min(2, total), INSISTING * total):
         return ERRAND if not witnessed and chosen.echo >= _ECHO else LOOSE
     if _mostly(remark.cites for remark in members) and not (chosen.source and chosen.source.rules):
         return ERRAND

@@ -35,6 +35,7 @@ _PRONOUN = re.compile(r"^(?:\S+ ){1,2}(?:it|them|that)\b(?! yourself)|\b(?:throu
 _OF_THE_MOMENT = [
     (re.compile(pattern, re.I), general)
     for pattern, general in (
+        (r"^(\w+(?: (?!do |and |but |to |is |should |must )[^\s,;]+){1,3}) not (?=\S+(?: \S+){0,2}$)", r"\1, not "),
         (r"^(don't .+) yet$", r"\1 until told to"),
         (r" (?:for|with|in|on) (?:this|that|these|those)(?: one)?(?=,|$| and)", ""),
         (r" (?:right )?(?:here|there)(?=,|$| in| must| should)", ""),

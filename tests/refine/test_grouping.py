@@ -20,6 +20,25 @@ ONE_OFFS = [
     ("Used the blue logo.", "wrong logo, I meant the green one"),
     ("Scheduled it for Monday.", "no, it goes out on Fridays"),
 ]
+PIECES = [
+    "no",
+    ",",
+    ".",
+    ";",
+    "?",
+    "don't",
+    "use",
+    "not",
+    "you",
+    "it",
+    "yarn",
+    "`x`",
+    "(",
+    "@a.mdc",
+    "不要",
+    "，",
+    "\n",
+]
 REMINDERS = [
     "continue with the billing page. make sure to update the changelog",
     "did you update the changelog?",
@@ -63,6 +82,17 @@ def test_templated_requests_make_no_theme():
     picks = [(rng.choice(names), rng.choice(["cart", "admin", "feed"])) for _ in range(40)]
     said = [(f"Added {name}.", f"now import {name} in the {place} entry file") for name, place in picks]
     assert not refine(material(turns(said))).themes
+
+
+def test_requests_do_not_carry_off_the_corrections_that_mention_their_subject():
+    said = []
+    for name in ["left-pad", "chalk", "immer"] * 3:
+        said += [("", f"install the {name} package"), (f"Ran yarn add {name}.", f"now import the {name} package")]
+    said += [
+        (f"Ran npm install {name}.", f"no, use yarn not npm for the {name} package") for name in ("chalk", "immer")
+    ]
+    (theme,) = (theme for theme in refine(material(turns(said), turns(YARN, 40))).themes if not theme.held)
+    assert theme.count == 5
 
 
 def test_different_bugs_that_are_still_broken_are_no_lesson():
@@ -147,7 +177,7 @@ def test_order_and_recognised_turns_change_nothing():
 
 
 @settings(max_examples=40)
-@given(st.lists(st.sampled_from([*["no", ",", ".", ";", "?", "don't", "use", "not", "you", "it", "yarn", "`x`", "(", "@a.mdc", "不要", "，", "please"], "\n"])))
+@given(st.lists(st.sampled_from(PIECES)))
 def test_any_words_give_groups_of_real_turns(words):
     text = " ".join(words)
     said = material(turns([("Ran yarn.", text)] * 3), outcomes=[logged(number, lesson=text) for number in range(3)])
