@@ -20,6 +20,9 @@ from reflectord.text.relation import relate
 if TYPE_CHECKING:
     from reflectord.text.embedding import Embedder
 
+_UNRELATED = "the model's wording has little in common with what you said"
+_VAGUE = "by the rules it is too vague, whatever the model thinks"
+
 
 def standing_groups(material: Material) -> list[Group]:
     """One for each principle, evidence or none, and for each theme that a model made or the user dismissed."""
@@ -61,10 +64,12 @@ class Nominator:
             return self._by_rules(material)
         sources, opposed = Sources(material), _opposed(groups, self.sorting)
         own = [_vetted(group, material, sources, self.embedder) for group in opposed if group.evidence]
-        covered = _covered(material, own, self.sorting, self.unread())
+        # A bad model's theme must not hide from the rules what they would have found.
+        doubted = {item.id for group in own if group.loose in (_UNRELATED, _VAGUE) for item in group.evidence}
+        covered = _covered(material, own, self.sorting, self.unread()) - doubted
         if evidence_ids(material) <= covered:
             return own
-        taken = covered | {item.id for group in own for item in group.evidence}
+        taken = covered | ({item.id for group in own for item in group.evidence} - doubted)
         for group in self._by_rules(material):
             rest = tuple(item for item in group.evidence if item.id not in taken)
             if not group.principle and 2 * len(rest) > len(group.evidence):
@@ -107,10 +112,10 @@ def _vetted(group: Group, material: Material, sources: Sources, embedder: "Embed
     if group.via != "llm" or group.principle:
         return group
     if 3 * sum(sources.bears_on(item, group.draft) for item in group.evidence) < 2 * len(group.evidence):
-        return replace(group, loose="the model's wording has little in common with what you said")
+        return replace(group, loose=_UNRELATED)
     words = group.draft.statement
     if not (gates.tension(words, embedder).passed or gates.specificity(words, embedder).passed):
-        return replace(group, loose="by the rules it is too vague, whatever the model thinks")
+        return replace(group, loose=_VAGUE)
     others = [one for one in material.principles if one.status == "active" and one.id not in group.opposes]
     matches = relate(words, [one.statement for one in others], embedder)
     for principle, match in zip(others, matches, strict=True):

@@ -109,6 +109,14 @@ def test_an_empty_answer_loses_nothing_that_the_rules_find(project, api):
     assert ["pnpm" in statement for statement in statements(project.root)] == [True]
 
 
+def test_a_senseless_theme_hides_nothing_from_the_rules(project, api):
+    correct_npm(project.root)
+    api.answer = weekly_reply(themes=[theme("N1", "Be more careful with things.", [1, 2, 3])])
+    for _ in range(2):
+        weekly(project.root, day(6))
+        assert ["pnpm" in statement for statement in statements(project.root)] == [True]
+
+
 def test_what_the_model_calls_no_rule_is_not_adopted_by_the_rules(project, api):
     correct_npm(project.root)
     weekly(project.root, day(6))
