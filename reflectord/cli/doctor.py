@@ -31,6 +31,7 @@ CHECKS: dict[str, Check] = {
     "workspaces": outlook.check_workspaces,
     "runs": checks.check_last_runs,
     "delivery": checks.check_delivery,
+    "agents": checks.check_agents,
     "imports": checks.check_imports,
     "engine": check_engine,
 }

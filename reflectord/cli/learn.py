@@ -7,7 +7,7 @@ import typer
 from reflectord.cli import learn_edit, learn_files
 from reflectord.cli.learn_shared import one_line, open_learnings, show
 from reflectord.cli.options import AsOf, Global, Json, Root, commands
-from reflectord.cli.output import print_json, say
+from reflectord.cli.output import print_json, remark, say
 from reflectord.learnings.notes import entry, slug, words
 from reflectord.records.learnings import Learning
 from reflectord.text.plain import markdown
@@ -36,6 +36,8 @@ def search(
 
     with open_run(root, as_of=as_of, global_=global_) as run:
         hits = recall.search(run, query or text, task_type, words(keywords), limit)
+        for line in run.receipt.attention:
+            remark(line)
     if as_json:
         return print_json([entry(hit.learning) | {"score": round(hit.score, 3)} for hit in hits])
     say(("RELEVANT LEARNINGS", "bold"))

@@ -35,9 +35,6 @@ def _commit_and_push(run: Run, message: str) -> None:
     if why := workspace.held or (checkout.unsettled if run.scheduled else checkout.busy)(workspace.root):
         run.receipt.note(f"not committed: {why}")
         return
-    if checkout.borrowed(workspace.root):
-        run.receipt.alert(f"not committed: {workspace.root / '.git'} leads to another checkout's repository")
-        return
     step = "commit"
     try:
         with run.exclusive(), open_git(workspace.root) as git:

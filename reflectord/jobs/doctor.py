@@ -89,9 +89,8 @@ def check_git(run: Run) -> Iterator[Finding]:
     if tracked and not workspace.shared:
         tops = sorted({"/".join(name.split("/")[: len(FOLDER.parts) + 1]) for name in tracked})
         fix = f"git rm -r --cached {shlex.join(tops)}; or `reflectord init --share` if you mean to share them"
-        yield Finding(
-            "problem", f"git tracks {plural(len(tracked), 'private file')}, with quotes of what you typed", fix
-        )
+        what = f"git tracks {plural(len(tracked), 'private file')}, with quotes of what you typed"
+        yield Finding("problem", f"{what}, so new lines are kept in your data folder instead", fix)
     if not has_identity:
         yield Finding("problem", "`git.commit` is on, but git has no identity", "set git's user.name and user.email")
     if run.settings.git.push and not run.settings.git.commit:
@@ -172,6 +171,18 @@ def check_delivery(run: Run) -> Iterator[Finding]:
         else:
             fix = "see Apprise's page on that service; a desktop one needs its package or program installed"
             yield Finding("problem", f"Apprise cannot use `notify.urls` number {number}, {deliver.describe(url)}", fix)
+
+
+def check_agents(run: Run) -> Iterator[Finding]:
+    from reflectord.jobs.connections import connected
+    from reflectord.recall.channels import AGENTS
+
+    reached = connected(run.workspace)
+    if reached:
+        yield Finding("ok", f"the principles reach {', '.join(reached)}")
+    used = {day.agent for day in run.workspace.activity.all(run.now) if day.turns} & {*AGENTS}
+    for agent in sorted(used - {*reached}):
+        yield Finding("advice", f"you use {agent} here, but it gets no principles", f"run `reflectord connect {agent}`")
 
 
 def check_imports(run: Run) -> Iterator[Finding]:

@@ -27,10 +27,10 @@ def questions(material: Material, embedder: "Embedder | None") -> list[Edit]:
 def _twins(active: Sequence[Principle], embedder: "Embedder | None") -> Iterator[Edit]:
     """Two clones can each adopt a lesson in their own words."""
     for index, principle in enumerate(active):
-        earlier = active[:index]
+        earlier = [other for other in active[:index] if principle.theme or other.theme]
         matches = relate(principle.statement, [other.statement for other in earlier], embedder)
         for other, match in zip(earlier, matches, strict=True):
-            if match.relation == "duplicate" and (principle.theme or other.theme):
+            if match.relation == "duplicate":
                 spare, kept = (principle, other) if principle.theme else (other, principle)
                 yield Edit(action="archive", principle=spare.id, reason=f'merge it into "{kept.name}", its twin')
                 break

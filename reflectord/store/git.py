@@ -16,6 +16,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from reflectord.errors import ReflectordError
+from reflectord.store import checkout
 from reflectord.text.redact import redact
 
 _OLDEST = (2, 31)  # The first that takes settings from the environment.
@@ -188,6 +189,10 @@ def open_git(root: Path) -> Iterator[Git]:
     """The repository around `root`. Raises NotARepository, or GitError if git is missing or refuses it."""
     if not root.is_dir():  # GitPython would quietly use the current folder.
         raise NotARepository(f"{root} is not a folder")
+    if checkout.borrowed(root.resolve()):
+        raise GitError(
+            f"{root / '.git'} leads to another checkout's repository; if it was moved, run `git worktree repair`"
+        )
     for name in _INHERITED:
         os.environ.pop(name, None)  # GitPython can add to a child's environment, but not take from it.
     os.environ.setdefault("GIT_PYTHON_REFRESH", "quiet")

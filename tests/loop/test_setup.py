@@ -87,3 +87,14 @@ def test_a_broken_line_is_counted_and_reported(project):
     (receipt,) = project.json("run-now", "daily")["runs"]
     assert (receipt["status"], receipt["skipped"]["broken lines"]) == ("ok", 1)
     assert "outcomes.jsonl:1" in receipt["attention"][0]
+
+
+def test_doctor_names_an_agent_that_gets_no_principles(project):
+    def advice():
+        return [one["fix"] for one in project.json("doctor", code=None)["findings"] if one["check"] == "agents"]
+
+    correct_npm(project.root)
+    weekly(project.root, day(6))
+    assert advice() == ["run `reflectord connect claude-code`"]
+    project.write("CLAUDE.md", "@PRINCIPLES.md\n")
+    assert advice() == [""]
