@@ -112,6 +112,7 @@ _RULES: list[_Form] = [
 _CHECKS: list[_Form] = [
     (r"did (?:you|we) (?:even |actually |remember to )?(\w+)(.*)", _do),
     (r"have (?:you|we) (\w+)(.*)", _do),
+    (r"(prove|demonstrate|show(?= me that))(?: to me| for me| me)?(?: again)?( .+)", _do),
     (r"(?:are|is|have|has|do) (?:all|every\w*|our|the) .{0,60}(?:ed|pass|passing)\b.*", lambda: ""),
 ]
 _FORMS = [

@@ -45,6 +45,7 @@ class Remark:
     opens: bool = False  # It is the first request of a conversation.
     cites: bool = False  # It only names a rule file.
     beside_question: bool = False  # The same turn asks for an answer.
+    reproaches: bool = False  # It names what the agent did.
     praise: bool = False
     logged: bool = False
 
@@ -54,8 +55,9 @@ class Remark:
 
     @property
     def gist(self) -> str:
-        """The words that are compared. The asides of a reaction are about its subject; those of a request are not."""
-        return self.text if self.reacts else ", ".join(self.instructions) or self.text.removesuffix(".mdc")
+        """The words that are compared. Asides count only where it is known what they react to."""
+        whole = self.reacts and (self.context or self.reproaches)
+        return self.text if whole else ", ".join(self.instructions) or self.text.removesuffix(".mdc")
 
     @property
     def weight(self) -> float:
@@ -105,8 +107,8 @@ def _reaction(said: Said, objects: bool) -> Iterator[Remark]:
     insists = rules or objects or undoes or bool(said.rules or _AGAIN.search(text))
     if text and (insists or force > Force.QUESTION):
         terms, instructions = _terms(_RULE_FILE.sub("", text)), _instructions(read) or _as_lesson(said, text)
-        praise = _praises(said, read)
-        yield _remark(said, text, terms, instructions, insists=insists, rules=rules, reacts=True, praise=praise)
+        marks = {"praise": _praises(said, read), "reproaches": any(one.reproaches for one in read)}
+        yield _remark(said, text, terms, instructions, insists=insists, rules=rules, reacts=True, **marks)
 
 
 def _requests(said: Said) -> Iterator[Remark]:

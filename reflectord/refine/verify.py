@@ -93,13 +93,14 @@ def _agreeing(members: Sequence[Remark], chosen: Wording, subject: frozenset[str
     # A plain request that does not speak of the subject merely came near it.
     agreeing = tuple(one for one in agreeing if one.insists or not one.instructions or subject.intersection(one.terms))
     against = sum(remark.insists for remark in members) - sum(remark.insists for remark in agreeing)
-    return agreeing, 3 * against >= len(members) > 2 or any(_disputed(term, sample) for term in subject & {*sides})
+    disputed = any(_disputes(term, sample) >= max(len(sample) / 4, 2) for term in subject.intersection(sides))
+    return agreeing, disputed or 3 * against >= len(members) > 2
 
 
-def _disputed(term: str, members: Sequence[Remark]) -> bool:
-    """Whether the person asks for the thing about as often as they refuse it."""
-    said = Counter(stated(text).get(term) for one in members if one.rules for text in one.instructions[:1])
-    return min(said[1], said[-1]) >= max(len(members) / 4, 2)
+def _disputes(term: str, members: Sequence[Remark]) -> int:
+    """How many rules ask for the thing, or how many refuse it, whichever are fewer."""
+    said = Counter(stated("; ".join(one.instructions)).get(term) for one in members if one.rules)
+    return min(said[1], said[-1])
 
 
 def _mostly(marks: Iterable[bool]) -> bool:
@@ -122,7 +123,8 @@ def _doubt(members: Sequence[Remark], chosen: Wording, subject: frozenset[str]) 
     needed = min(_ECHO_WITNESSED * max(total / 5, 1), _ECHO) if witnessed else _ECHO
     if total > 1 and chosen.echo < needed:
         return LOOSE
-    if chosen.echo < _ECHO and total >= OFTEN and len(subject) < 2:
+    # One shared word, said often or spoken of both ways, is a subject with several lessons.
+    if chosen.echo < _ECHO and len(subject) < 2 and (total >= OFTEN or any(_disputes(one, members) for one in subject)):
         return LOOSE
     # With the bare minimum of evidence, one stray remark would make the principle.
     firm = [
@@ -149,7 +151,7 @@ def _is_noise(members: Sequence[Remark], chosen: Wording, loose: str) -> bool:
         return True
     if loose == ERRAND:
         tasks = _mostly(one.opens or one.cites for one in members) or not any(one.rides or one.rules for one in members)
-        return tasks or not chosen.clean or occasions(members) < 3
+        return tasks or not chosen.clean or occasions(members) < (3 if any(one.rules for one in members) else 4)
     insisting = sum(remark.insists and not remark.cites for remark in members)
     return bool(loose) and (
         len(members) < 3
