@@ -71,7 +71,7 @@ def test_a_reminder_inside_other_requests_is_found_by_sentence():
 
 def test_an_errand_is_no_rule_however_often_it_recurs():
     assert not refine(material(turns([("", "list the open tickets")] * 8))).themes
-    tacked_on = [f"rename the {thing} button, then update the changelog" for thing in ("export", "save", "help")]
+    tacked_on = [f"rename the {thing} button, then update the changelog" for thing in ("edit", "save", "help", "buy")]
     decision = refine(material(requests(tacked_on)))
     assert not decision.edits
     assert [theme.held for theme in decision.themes] == [verify.ERRAND]
