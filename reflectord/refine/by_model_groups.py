@@ -121,6 +121,4 @@ def _vetted(group: Group, material: Material, sources: Sources, embedder: "Embed
     for principle, match in zip(others, matches, strict=True):
         if match.relation == "opposite":  # The model saw no change of mind, so it must not replace that principle.
             return replace(group, loose=f'it may go against "{principle.name}", or be an exception to it')
-        if match.relation == "duplicate":  # Nor is its evidence given away, when the model saw two lessons.
-            return replace(group, loose=f'it may only repeat "{principle.name}"')
     return group

@@ -12,7 +12,7 @@ from reflectord.records.principles import Edit, Principle
 from reflectord.records.themes import Draft, Gates, Theme, Uniqueness
 from reflectord.refine import gates
 from reflectord.refine.evidence import EvidenceCounter
-from reflectord.refine.identity import assign_ids, join_by_principle, leftovers
+from reflectord.refine.identity import assign_ids, join_by_principle, leftovers, told_apart
 from reflectord.refine.material import Group, Material
 from reflectord.refine.written import WrittenRules
 from reflectord.text.relation import relate
@@ -115,7 +115,7 @@ class _Judge:
         drafts = [edit.draft for edit in edits if edit.draft]
         matches = relate(theme.draft.statement, [draft.statement for draft in drafts], self._embedder)
         for draft, match in zip(drafts, matches, strict=True):
-            if match.relation != "distinct":
+            if match.relation != "distinct" and not told_apart(theme.via, match):
                 return f'"{draft.name}" {"covers it" if match.relation == "duplicate" else "says the opposite"}'
         return ""
 
@@ -142,7 +142,13 @@ class _Judge:
             return Uniqueness(passed=True, reason=f'it is the principle "{own.name}"', relation="distinct")
         opposed = next((principle for principle in self._active if principle.id in group.opposes), None)
         if opposed is None:
+            matches = relate(group.draft.statement, [one.statement for one in self._active], self._embedder)
+            apart = {one.id for one, match in zip(self._active, matches, strict=True) if told_apart(group.via, match)}
             judged = gates.uniqueness(group.draft.statement, self._active, self._embedder)
+            if judged.principle in apart:
+                return Uniqueness(
+                    passed=True, reason="the model found no principle that covers it", relation="distinct"
+                )
             if judged.relation != "opposite":
                 return judged if judged.relation == "duplicate" else replace(judged, principle=None)
             opposed = self._principles[judged.principle or ""]

@@ -10,10 +10,17 @@ from msgspec.structs import replace
 from reflectord.records.base import make_id
 from reflectord.records.themes import Theme
 from reflectord.refine.material import Group, Material
-from reflectord.text.relation import relate
+from reflectord.text.relation import Match, relate
 
 if TYPE_CHECKING:
     from reflectord.text.embedding import Embedder
+
+_SURELY_THE_SAME = 0.8
+
+
+def told_apart(via: str, match: Match) -> bool:
+    """A model saw both rules and kept them apart. Only a very close match overrules it."""
+    return via == "llm" and match.relation == "duplicate" and match.score < _SURELY_THE_SAME
 
 
 class _Members:
@@ -43,7 +50,8 @@ def join_by_principle(material: Material, groups: Sequence[Group], embedder: "Em
             if 2 * shared > len(linked[key].evidence) and linked[key].principle not in group.opposes:
                 return linked[key].principle
         for principle, match in zip(principles, relate(group.draft.statement, statements, embedder), strict=True):
-            if match.relation == "duplicate" and principle.id not in group.opposes:
+            apart = principle.status == "active" and told_apart(group.via, match)
+            if match.relation == "duplicate" and principle.id not in group.opposes and not apart:
                 return principle.id
         return None
 
