@@ -14,8 +14,10 @@ from reflectord.settings.schedule import JOBS
 from reflectord.store.workspace import Workspace
 
 # What a download of the embedding model, and git, need. Anything else could lead to the user's agents, keys or state.
-_KEPT = ("PATH", "HF_", "SSL_", "REQUESTS_CA", "CURL_CA", "SYSTEMROOT", "TMP", "TEMP", "TZ", "LANG", "LC_", "TERM")
-_KEPT += ("COLUMNS", "NO_COLOR", "REFLECTORD_SEMANTIC", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "ALL_PROXY")
+_KEPT = (
+    "PATH", "HF_", "SSL_", "REQUESTS_CA", "CURL_CA", "SYSTEMROOT", "TMP", "TEMP", "TZ", "LANG", "LC_", "TERM",
+    "COLUMNS", "NO_COLOR", "REFLECTORD_SEMANTIC", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "ALL_PROXY",
+)  # fmt: skip
 
 
 @contextlib.contextmanager
