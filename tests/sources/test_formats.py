@@ -204,7 +204,9 @@ def test_a_missing_path_is_an_input_error(tmp_path):
 
 def test_turns_shows_the_reading_and_writes_nothing(project, home):
     talk = Claude(project.root)
-    talk.write(talk.user("add zod"), talk.reply("Ran npm."), b"{torn\n", talk.user("no, use pnpm not npm \x1b[2J"))
+    talk.write(
+        talk.user("add zod"), talk.reply("Ran npm."), b"{torn\n", talk.user("no, use pnpm not npm \x1b]0;title\x07")
+    )
     before = sorted(home.rglob("*"))
     assert [turn["quality"] for turn in project.json("turns", talk.path)] == [None, "correction"]
     done = project.run("turns", talk.path.parent)
