@@ -101,7 +101,8 @@ def neighbours(embedder: Embedder) -> list[tuple[str, str, str]]:
         # Two blocks whose rules are very close may be one rule.
         if score >= NEAR and closeness(rules[one], [rules[other]], embedder)[0] < 0.55
     ]
-    return random.Random(0).sample(near, 300)
+    long = [pair for pair in near if min(len(text.split()) for text in pair[:2]) > 12]
+    return random.Random(0).sample(near, 300) + random.Random(0).sample(long, min(len(long), 150))
 
 
 def fit_models(embedder: Embedder) -> None:

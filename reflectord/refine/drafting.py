@@ -68,7 +68,7 @@ def _practice(text: str, checked: bool) -> str:
     if choice := _CHOICE.fullmatch(text):
         return f"Wherever {choice[2]} would be the default, choose {choice[1]}."
     if stance(text).forbids:
-        return "If a task seems to need it, say so and ask first."
+        return "This holds in every task, also when it looks like the quicker way."
     if checked:
         return "Do it before calling the work done, without being asked."
     return "This is the default; do not wait to be reminded."

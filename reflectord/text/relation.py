@@ -85,6 +85,8 @@ def pair_features(one: str, other: str, embedder: "Embedder | None") -> Features
         "nothing shared": not shared - lexicon().generic,
         "shared": min(len(shared), 4) / 4,
         "unshared": min(sum(own), 12) / 6,
+        # Any two long rules of one project share words and echo each other.
+        "both long": min(max(min(len(a.topic), len(b.topic)) - 5, 0), 8) / 3,
         "one within the other": own[0] == 0,
         "nothing but generic words apart": own[1] == 0,
         "both add something": min(own[0], 3) / 3,

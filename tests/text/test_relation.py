@@ -79,3 +79,16 @@ def test_any_two_texts_relate_symmetrically(one, other):
     (match,) = relate(one, [other], None)
     assert relate(other, [one], None) == [match]
     assert 0 <= match.score <= 1
+
+
+@pytest.mark.parametrize("semantic", [False, pytest.param(True, marks=pytest.mark.semantic)])
+def test_long_rules_of_one_workflow_are_not_duplicates_for_sharing_its_words(semantic):
+    from reflectord.text.embedding import Embedder
+
+    rules = [
+        "Before calling a story finished, run the whole suite and fix each failing check instead of leaving it.",
+        "When a story is finished and checked, write its summary from the template without waiting to be asked for it.",
+        "When resuming a story, first read the notes and the earlier commits instead of starting from its description.",
+    ]
+    new = "Before calling a story finished, go through its description and confirm that each listed requirement is met."
+    assert {match.relation for match in relate(new, rules, Embedder() if semantic else None)} == {"distinct"}
