@@ -1,4 +1,4 @@
-"""Fit the weights that the rules read turns with, and score them on repositories left out of the fit.
+"""Fit the weights that tell a correction, and score them on repositories left out of the fit.
 
     python -m benchmarks.fit_signals turns.jsonl more.jsonl --episodes themes.json --write
 
@@ -19,7 +19,7 @@ from reflectord.observe import weights
 from reflectord.observe.cues.families import FAULTS, WISHES
 from reflectord.observe.features import Features, of_fault, score
 from reflectord.observe.feedback import may_find_fault
-from reflectord.observe.signals import durability, read_turn, rules_in, said_in
+from reflectord.observe.signals import said_in
 from reflectord.text.pasted import take_apart
 
 BORDERLINE, EPISODE = 0.6, 0.15  # What a doubtful label and a made-up turn count for, beside a clear real one.
@@ -38,7 +38,6 @@ FAULT = Recipe(
     stiffness=6,
     lean=0.25,
 )
-DURABLE = Recipe({"strength": 2.0}, stiffness=5, lean=1.4)
 
 
 class Example(NamedTuple):
@@ -47,7 +46,6 @@ class Example(NamedTuple):
     features: Features  # Empty where the answer is no whatever the weights.
     truth: bool
     weight: float
-    certain: bool = False  # The answer is yes whatever the weights.
 
 
 def episodes_in(node: Any, label: str = "correction") -> Iterator[dict[str, Any]]:
@@ -68,13 +66,6 @@ def fault_example(row: Mapping[str, Any], file: Path, owner: str, weight: float)
     said = said_in(prompt)
     features = of_fault(said, turn, prompt) if may_find_fault(said, turn) else {}
     return Example(str(file), owner, features, row["label"] == "correction", weight)
-
-
-def durable_example(row: Mapping[str, Any], fault: Example, fitted: Mapping[str, float]) -> Example:
-    turn = turn_of(row)
-    said = said_in(take_apart(turn.text))
-    features = durability(rules_in(said, corrects=score(fault.features, fitted) > 0), said, turn)
-    return fault._replace(features=features, truth=row["durable"], weight=1, certain=read_turn(turn).standing)
 
 
 def fit(examples: Sequence[Example], recipe: Recipe) -> dict[str, float]:
@@ -100,7 +91,7 @@ def cross_validate(signal: str, examples: Sequence[Example], recipe: Recipe) -> 
     }
     for file in dict.fromkeys(example.file for example in examples):
         judged = [
-            (example.truth, example.certain or score(example.features, without[example.owner]) > 0)
+            (example.truth, score(example.features, without[example.owner]) > 0)
             for example in examples
             if example.file == file
         ]
@@ -134,14 +125,11 @@ def main() -> None:
     ]
     if len({example.owner for example in real}) < 2:
         parser.error("the turns must come from the repositories of at least two owners")
-    fault = fit(real + made_up, FAULT)
-    lasting = [durable_example(row, example, fault) for (row, _), example in zip(rows, real, strict=True)]
 
     print("Precision, recall, F1 (turns so labelled), each owner's repositories left out in turn")
     cross_validate("correction", real + made_up, FAULT)
-    cross_validate("durable", lasting, DURABLE)
     if options.write:
-        Path(weights.__file__).write_text(as_module({"FAULT": fault, "DURABLE": fit(lasting, DURABLE)}), "utf-8")
+        Path(weights.__file__).write_text(as_module({"FAULT": fit(real + made_up, FAULT)}), "utf-8")
 
 
 if __name__ == "__main__":

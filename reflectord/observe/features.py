@@ -1,13 +1,11 @@
 """What can be seen in a turn, as named numbers. `observe.weights` says how much each one counts."""
 
-import math
 import re
 from collections.abc import Mapping, Sequence
 
 from reflectord.observe.cues.families import FAULTS, WISHES, Cue
 from reflectord.observe.cues.match import Sentence
 from reflectord.observe.echo import objects_to_last_step
-from reflectord.observe.rules import strength
 from reflectord.records.turns import Turn
 from reflectord.text.pasted import Prompt
 
@@ -23,10 +21,6 @@ _MAY_ONLY_ANSWER = frozenset({Cue.REFUSAL, Cue.DENIAL})
 _SETTING = frozenset({Cue.REPAIR, Cue.QUESTION, Cue.SUPPOSING, Cue.MOMENT, Cue.MEANS, Cue.HABIT, Cue.PROCESS})
 _OPENERS = frozenset({Cue.NEW_WORK, Cue.DIRECTIVE, Cue.PRAISE, Cue.ASSENT})
 _NO_STATEMENT = _OPENERS | {Cue.APPROVAL, Cue.QUESTION, Cue.SUPPOSING}
-_OF_A_RULE = frozenset(
-    {Cue.CODIFY, Cue.CONTRAST, Cue.HABIT, Cue.MANNER, Cue.MEANS, Cue.PREFERENCE, Cue.PROHIBITION, Cue.REMINDER}
-    | {Cue.SUPPOSING, Cue.OBJECTION}
-)
 
 _ASKS_FOR_SOMETHING = re.compile(r"please (?:provide|share|paste|send)|(?:could|can) you|请(?:提供|把)", re.I)
 _CLAIMS_A_FIX = re.compile(
@@ -59,19 +53,6 @@ def of_fault(said: Sequence[Sentence], turn: Turn, prompt: Prompt) -> Features:
         **_circumstance(said, turn, complains=complains),
         "pasted": bool(prompt.pasted),
         "pasted_failure": prompt.shows_failure,
-    }
-
-
-def of_rule(rule: Sentence, said: Sequence[Sentence], turn: Turn) -> Features:
-    """What speaks for or against carrying a turn's strongest rule into later work."""
-    return {
-        "bias": 1,
-        "strength": min(strength(rule), 2.2),
-        **{cue.name.lower(): 1 for cue in rule.cues & _OF_A_RULE},
-        "objects_to_last_step": objects_to_last_step([rule], turn),
-        "first_turn": not follows_agent(turn),
-        "length": math.log1p(sum(sentence.words for sentence in said) / 20),
-        "bulky": len(turn.text) > 600,
     }
 
 

@@ -4,10 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from reflectord.observe import weights
 from reflectord.observe.cues.families import Cue
 from reflectord.observe.cues.match import Sentence, read_sentence
-from reflectord.observe.features import Features, of_rule, score
+from reflectord.observe.durable import is_durable
 from reflectord.observe.feedback import fault_in, praises
 from reflectord.observe.rules import RULE, is_standing, strength
 from reflectord.records.turns import Turn
@@ -42,11 +41,10 @@ def read_turn(turn: Turn) -> Reading:
     fault = fault_in(said, turn, prompt)
     ranked = rules_in(said, corrects=bool(fault))
     standing = None if _is_document(said) else next(filter(is_standing, ranked), None)
-    lesson = standing or (ranked[0] if ranked else _wanted(said) if fault else None)
-    lasting = durability(ranked, said, turn)
+    lesson = standing or lesson_in(ranked, said, corrects=bool(fault))
     return Reading(
         quality=fault or ("praise" if praises(said, turn) else "instruction" if ranked else None),
-        durable=standing is not None or score(lasting, weights.DURABLE) > 0,
+        durable=standing is not None or is_durable(ranked, lesson, said, turn),
         standing=standing is not None,
         rules=tuple(dict.fromkeys(clip(one.text, _LONGEST_RULE) for one in said if one in ranked)),
         lesson=clip(lesson.text, _LONGEST_RULE) if lesson else None,
@@ -66,10 +64,8 @@ def rules_in(said: Sequence[Sentence], *, corrects: bool) -> list[Sentence]:
     return sorted((one for one in said if strength(one) + lean >= RULE), key=strength, reverse=True)[:_MOST_RULES]
 
 
-def durability(ranked: Sequence[Sentence], said: Sequence[Sentence], turn: Turn) -> Features:
-    """The features of the strongest rule that is not just for the moment. Empty if there is none."""
-    rule = next((one for one in ranked if Cue.MOMENT not in one.cues), None)
-    return of_rule(rule, said, turn) if rule else {}
+def lesson_in(ranked: Sequence[Sentence], said: Sequence[Sentence], *, corrects: bool) -> Sentence | None:
+    return ranked[0] if ranked else _wanted(said) if corrects else None
 
 
 def _is_document(said: Sequence[Sentence]) -> bool:

@@ -56,22 +56,3 @@ FAULT = {
     "long": -1.32,
     "bias": -1.86,
 }
-
-DURABLE = {
-    "strength": 2.17,
-    "means": 0.39,
-    "preference": 0.34,
-    "codify": 0.32,
-    "contrast": 0.21,
-    "habit": 0.19,
-    "reminder": 0.15,
-    "objects_to_last_step": 0.04,
-    "prohibition": -0.17,
-    "first_turn": -0.19,
-    "supposing": -0.28,
-    "manner": -0.32,
-    "objection": -0.37,
-    "length": -0.45,
-    "bulky": -0.7,
-    "bias": -1.42,
-}

@@ -175,6 +175,12 @@ def test_a_rule_for_the_moment_is_not_durable():
     assert not read("Don't push for now").durable
 
 
+def test_a_correction_is_durable_only_if_it_says_what_was_wanted():
+    reading = read("You should have used the logger")
+    assert (reading.durable, reading.rules, reading.lesson) == (True, (), "You should have used the logger")
+    assert not read("still broken").durable
+
+
 @pytest.mark.parametrize(
     "rule",
     [
@@ -236,7 +242,8 @@ def test_a_huge_paste_does_not_hide_the_words_before_it(unit):
 @given(st.text())
 def test_any_text_gives_a_consistent_reading(text):
     reading = read(text)
-    assert reading.standing <= reading.durable <= bool(reading.rules) <= bool(reading.quality)
+    assert reading.standing <= reading.durable <= bool(reading.lesson) <= bool(reading.quality)
+    assert reading.standing <= bool(reading.rules) <= bool(reading.lesson)
 
 
 def test_the_daily_review_needs_no_heavy_library():

@@ -19,6 +19,7 @@ class Sentence(NamedTuple):
     text: str
     cues: frozenset[Cue]
     words: int  # Two Chinese characters count as one.
+    plain: str  # In the spelling of `observe.wording`.
 
 
 class _Table(NamedTuple):
@@ -38,7 +39,7 @@ def read_sentence(text: str) -> Sentence:
     elif len(_ENGLISH.intersection(words)) * 5 < len(words):
         tables.append(_other_spaced())
     cues = frozenset(cue for table in tables for cue in _found(table, plain))
-    return Sentence(text, cues, len(words) + unspaced // 2)
+    return Sentence(text, cues, len(words) + unspaced // 2, plain)
 
 
 def _found(table: _Table, plain: str) -> list[Cue]:
