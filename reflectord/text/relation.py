@@ -1,6 +1,7 @@
 """Whether two rules say the same, the opposite, or different things."""
 
 import math
+import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache
@@ -21,6 +22,7 @@ __all__ = ["NEAR", "Match", "closeness", "opposed", "pair_features", "relate"]
 NEAR = 0.25  # Texts that are further apart than this are not looked at more closely.
 # How likely a duplicate must be. A rule repeats at most one of many, while each of them is a chance to err.
 _SAME_AS_ONE, _SAME_AMONG_MANY, _MANY = 0.4, 0.6, 20
+_OPENING = re.compile(r"(?:when|whenever|before|after|once|if) [^,]{1,200},", re.IGNORECASE)
 _ANY_WORDS = tuple("table send green before number open people small change line water report hold city".split())  # noqa: SIM905
 
 
@@ -99,6 +101,7 @@ def pair_features(one: str, other: str, embedder: "Embedder | None") -> Features
         "only the verb differs": bool(shared) and a.topic - shared <= a.heads and b.topic - shared <= b.heads,
         "same name": any(name in _names(other) for name in _names(one)),
         "other scope": bool(a.scope - shared and b.scope - shared),
+        "only the occasion is shared": bool(shared) and shared <= _occasion(one) | _occasion(other),
         "other script": _foreign(one) != _foreign(other),
         "unread": _foreign(one) and _foreign(other) and own[0] > 0,
     }
@@ -143,6 +146,12 @@ def _echoes(one: str, other: str, embedder: "Embedder") -> Features:
 @lru_cache(maxsize=16384)
 def _words(text: str) -> tuple[str, ...]:
     return tuple(stem(token) for token in tokens(text[:LONGEST]))
+
+
+def _occasion(text: str) -> frozenset[str]:
+    """The words of an opening clause that says when the rule applies."""
+    found = _OPENING.match(text)
+    return frozenset(position(text).topic & meanings(found[0]).keys() if found else ())
 
 
 def _names(text: str) -> list[str]:

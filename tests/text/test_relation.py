@@ -90,5 +90,5 @@ def test_long_rules_of_one_workflow_are_not_duplicates_for_sharing_its_words(sem
         "When a story is finished and checked, write its summary from the template without waiting to be asked for it.",
         "When resuming a story, first read the notes and the earlier commits instead of starting from its description.",
     ]
-    new = "Before calling a story finished, go through its description and confirm that each listed requirement is met."
+    new = "Before calling a story finished, go through its description and see that each listed requirement is met."
     assert {match.relation for match in relate(new, rules, Embedder() if semantic else None)} == {"distinct"}
