@@ -55,7 +55,7 @@ def _show(receipt: Receipt, zone: tzinfo, with_workspace: bool) -> None:
         "in": receipt.workspace if with_workspace else "",
         "read": counted(receipt.read),
         "skipped": counted(receipt.skipped),
-        "changed": counted(receipt.changed),
+        "wrote": counted(receipt.changed),
         "spent": _spent(receipt.spend),
     }
     for label, text in details.items():

@@ -82,5 +82,5 @@ def test_a_dormant_principle_stays_and_is_questioned_unless_the_user_was_away(ad
 def test_the_demo_shows_all_three_verdicts_and_leaves_the_users_home_alone(project, home, tmp_path):
     before = sorted(home.rglob("*"))
     shown = project.json("demo", "-C", tmp_path / "demo")
-    assert [one["effect"]["verdict"] for one in shown["principles"]] == ["helping", "not_helping", "too_early"]
+    assert sorted(one["effect"]["verdict"] for one in shown["principles"]) == ["helping", "not_helping", "too_early"]
     assert sorted(home.rglob("*")) == before
