@@ -74,7 +74,7 @@ def test_a_name_is_short_and_plain(text, short):
 
 def test_in_practice_is_another_wording_or_follows_from_the_form():
     assert draft("no semicolons", "never end a line with one").in_practice == "Never end a line with one."
-    assert "ask first" in draft("don't deploy on Fridays").in_practice
+    assert "in every task" in draft("don't deploy on Fridays").in_practice
 
 
 def test_names_are_spelt_as_usual_but_shouting_is_not():
