@@ -10,9 +10,16 @@ def main() -> None:
 
         hook()
     else:
+        import gc
+
+        # Imports and transcripts make many objects and few cycles, so looking for them is mostly wasted time.
+        gc.set_threshold(50_000)
         from reflectord.cli.app import main as command_line
 
-        command_line()
+        try:
+            command_line()
+        finally:
+            gc.freeze()  # Nor is a last collection needed at exit.
 
 
 if __name__ == "__main__":

@@ -77,8 +77,8 @@ class JsonLines(Reader):
             self.bookmark.seal = _seal(file, self.bookmark.offset) if file.seekable() else ""
 
     def _read_block(self, block: bytes) -> Iterator[Said]:
-        # One search through the block is several times quicker than one in each line.
-        alarm = self.alarm if self.alarm in block else b""
+        # One search through the block is several times quicker than one in each line, and quickest backwards.
+        alarm = self.alarm if block.rfind(self.alarm) >= 0 else b""
         sift = self.sift if len(block) < _LONGEST_WAITING else lambda line: DECODE
         waiting, number = self._waiting, self.bookmark.line
         for number, line in enumerate(io.BytesIO(block), self.bookmark.line + 1):
