@@ -42,6 +42,7 @@ def join_by_principle(material: Material, groups: Sequence[Group], embedder: "Em
     members = _Members(list(linked.values()))
     principles = sorted(material.principles, key=lambda principle: principle.status != "active")
     statements = [principle.statement for principle in principles]
+    founded = {group.principle for group in groups if group.principle and not group.loose}
 
     def owner(group: Group) -> str | None:
         if group.loose:
@@ -51,6 +52,8 @@ def join_by_principle(material: Material, groups: Sequence[Group], embedder: "Em
                 return linked[key].principle
         for principle, match in zip(principles, relate(group.draft.statement, statements, embedder), strict=True):
             apart = principle.status == "active" and told_apart(group.via, match)
+            # Two groups that were each found firm teach two lessons, unless their statements are nearly the same.
+            apart |= principle.id in founded and match.score < _SURELY_THE_SAME
             if match.relation == "duplicate" and principle.id not in group.opposes and not apart:
                 return principle.id
         return None

@@ -65,7 +65,8 @@ def split_by_mind(members: Sequence[Remark]) -> list[Sequence[Remark]]:
 def _turning_point(members: Sequence[Remark]) -> int | None:
     """Where one word goes from wanted to refused as another goes the other way, or an instruction is reversed."""
     held = Counter(term for remark in members for term in remark.words if term not in EVERYDAY)
-    watched = [term for term, count in held.most_common(_WATCHED) if count > 1]
+    # Among five remarks, a word that only two use changes sides by chance.
+    watched = [term for term, count in held.most_common(_WATCHED) if count >= (3 if len(members) >= 5 else 2)]
     if not watched or len(members) < 3 or sum(remark.insists for remark in members) < 2:
         return None
     table = np.array([[leaning.get(term, 0) for term in watched] for leaning in map(leanings, members)], float)
@@ -91,4 +92,4 @@ def _reverses(earlier: Sequence[Remark], later: Sequence[Remark]) -> bool:
     """Whether most later remarks insist on the opposite of an earlier instruction. A plain request is an exception."""
     old = [text for remark in earlier if remark.insists for text in remark.instructions]
     against = [one for one in later if one.insists and any(opposed(a, b) for a in one.instructions for b in old)]
-    return 2 * len(against) > len(later)
+    return 2 * len(against) > len(later) or (bool(against) and min(len(earlier), len(later)) >= 3)

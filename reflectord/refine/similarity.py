@@ -45,6 +45,10 @@ class Space:
     def reads_meaning(self) -> bool:
         return self._embedder is not None
 
+    def uses(self, term: str) -> int:
+        """How many remarks hold it."""
+        return self._frequency[term]
+
     def weight(self, term: str) -> float:
         """How much it says that two remarks share this term."""
         count = self._frequency[term]
@@ -81,11 +85,11 @@ class Space:
         """Unit vectors; zeros for another language, of which the model would see only that it is one."""
         vectors = np.zeros((len(remarks), DIMENSIONS), np.float32)
         read = [row for row, remark in enumerate(remarks) if not is_foreign(remark.text)]
-        vectors[read] = _unit(embedder.embed([remarks[row].gist for row in read]) - self._usual_gist)
+        vectors[read] = unit(embedder.embed([remarks[row].gist for row in read]) - self._usual_gist)
         reacting = [row for row in read if remarks[row].context]
         contexts = embedder.embed([remarks[row].context for row in reacting])
-        vectors[reacting] += _CONTEXT * _unit(contexts - self._usual_context)
-        return _unit(vectors)
+        vectors[reacting] += _CONTEXT * unit(contexts - self._usual_context)
+        return unit(vectors)
 
     def _vectors(self, remarks: Sequence[Remark]) -> Vectors:
         packed = np.frombuffer(b"".join(self._meanings[remark] for remark in remarks), np.int8)
@@ -112,6 +116,6 @@ class Space:
         return dense[0] @ dense[1].T
 
 
-def _unit(vectors: Vectors) -> Vectors:
-    unit: Vectors = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-6)
-    return unit
+def unit(vectors: Vectors) -> Vectors:
+    scaled: Vectors = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-6)
+    return scaled

@@ -7,11 +7,11 @@ alike its members must be depends on the key: a rare word that only this group u
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reflectord.refine.islands import islands
+from reflectord.refine.islands import LARGEST, islands
 from reflectord.refine.remarks import Remark
 from reflectord.refine.sides import leanings
 from reflectord.refine.similarity import Space
@@ -27,6 +27,7 @@ _PAIR = 0.5
 _KEYLESS = 0.28  # The least for a reaction that lacks the key.
 _MOST = 1000  # Weaker groups than these would never be read.
 _FIRM = 1.7  # The strength from which a shared word is trusted over likeness alone.
+SLIGHT = 0.35  # Members that are less alike than this may share no more than a subject.
 _FREE = 0.7  # The share of a nominee that stronger ones must have left it.
 _WIDENING_TERMS = 8
 _NEVER = math.inf
@@ -41,7 +42,7 @@ class Nominee:
     members: tuple[Remark, ...]  # Oldest first.
     likeness: float  # Between two members, on average.
     rival: float = 0.0  # How like them the nearest objection is that stayed outside.
-    keyed: bool = True
+    island: bool = False
 
     @property
     def strength(self) -> float:
@@ -68,22 +69,30 @@ class Index:
 def nominate(remarks: Sequence[Remark], index: Index, space: Space) -> list[Nominee]:
     """The strongest first. A remark is seldom in two."""
     found = [nominee for term in sorted(index.holders.keys() - EVERYDAY) for nominee in _around(term, index, space)]
-    found += [Nominee(tuple(members), likeness, keyed=False) for members, likeness in islands(remarks, space)]
+    apart = [Nominee(tuple(members), likeness, island=True) for members, likeness in islands(remarks, space)]
+    islanders = {remark for nominee in apart for remark in nominee.members}
     taken: set[Remark] = set()
     kept = []
-    for nominee in sorted(found, key=_precedence):
+    for nominee in sorted(found + apart, key=lambda nominee: _precedence(nominee, islanders)):
         free = tuple(remark for remark in nominee.members if remark not in taken)
-        if len(free) >= max(_FREE * len(nominee.members), 2):
-            kept.append(_widened(Nominee(free, nominee.likeness), index, space, taken))
+        if len(free) >= (len(nominee.members) if nominee.island else max(_FREE * len(nominee.members), 2)):
+            settled = islanders if nominee.island or not _leads(nominee, islanders) else set()
+            kept.append(_widened(replace(nominee, members=free), index, space, taken, settled))
             taken.update(_claimed(kept[-1].members))
             if len(kept) == _MOST:
                 break
     return kept
 
 
-def _precedence(nominee: Nominee) -> tuple[bool, float]:
-    strength = nominee.strength
-    return not (nominee.keyed and strength >= _FIRM), -strength
+def _precedence(nominee: Nominee, islanders: set[Remark]) -> tuple[int, float]:
+    return 1 if nominee.island else 0 if _leads(nominee, islanders) else 2, -nominee.strength
+
+
+def _leads(nominee: Nominee, islanders: set[Remark]) -> bool:
+    """Whether a shared word is trusted over the islands. They know better if its group is slight, or lies in one."""
+    size, shared = len(nominee.members), len(islanders.intersection(nominee.members))
+    slight = nominee.likeness < SLIGHT and size <= 2 * LARGEST and shared > 1
+    return nominee.strength >= _FIRM and not slight and not shared == size < LARGEST
 
 
 def _claimed(members: Sequence[Remark]) -> Sequence[Remark]:
@@ -181,7 +190,7 @@ def _relief(remark: Remark, key: Key) -> float:
     return _RELIEF if remark.insists or key & {*remark.echoed, *remark.context_terms} else 0.75 * _RELIEF
 
 
-def _widened(nominee: Nominee, index: Index, space: Space, taken: set[Remark]) -> Nominee:
+def _widened(nominee: Nominee, index: Index, space: Space, taken: set[Remark], settled: set[Remark]) -> Nominee:
     """With the remarks that use another of the group's words, and are about as alike as its members."""
     core, known = spread(nominee.members), set(nominee.members)
     shared = Counter(term for remark in core for term in remark.words if term not in EVERYDAY)
@@ -191,13 +200,15 @@ def _widened(nominee: Nominee, index: Index, space: Space, taken: set[Remark]) -
     members, rival = list(nominee.members), 0.0
     scores = space.between(others, core).mean(axis=1).tolist() if others else []
     for remark, score in zip(others, scores, strict=True):
-        bar = _bar(remark, nominee.likeness, common, shared)
+        bar = _NEVER if remark in settled else _bar(remark, nominee.likeness, common, shared)
+        if nominee.island:  # It was offered its nearest remarks already.
+            bar = max(bar, min(nominee.likeness, SLIGHT))
         # A word of two meanings may have drawn a reaction into another group first.
         if score >= (bar if remark not in taken else max(bar, nominee.likeness) if remark.context else _NEVER):
             members.append(remark)
         elif remark.insists and remark.reacts:
             rival = max(rival, score)
-    return Nominee(in_order(members), nominee.likeness, rival)
+    return replace(nominee, members=in_order(members), rival=rival)
 
 
 def _bar(remark: Remark, likeness: float, common: set[str], shared: Counter[str]) -> float:

@@ -8,12 +8,11 @@ from typing import Literal
 
 from reflectord.records.themes import Draft
 from reflectord.refine.drafting import draft, name, sentence, spelt_as_in
-from reflectord.refine.islands import stands_apart
 from reflectord.refine.phrasing import phrase
 from reflectord.refine.remarks import Remark
 from reflectord.refine.sides import agreement, stated
 from reflectord.refine.similarity import Space
-from reflectord.refine.support import INSISTING, Nominee, occasions, spread
+from reflectord.refine.support import INSISTING, SLIGHT, Nominee, occasions, spread
 from reflectord.refine.tidying import Force, tidy
 from reflectord.refine.vocabulary import telling
 from reflectord.refine.wording import OFTEN, Wording, Wordings
@@ -28,7 +27,8 @@ LOOSE = "these remarks share a subject, but may not teach one lesson"
 
 # How much of the statement the other members must say. The agent's words are a second witness, so less will do.
 _ECHO, _ECHO_WITNESSED = 0.5, 0.15
-_SLIGHT = 0.35  # Members that are less alike than this must also stand apart from other objections.
+# Members that are only slightly alike must be too alike for chance, and well clear of the nearest outsider.
+_CHANCE, _LEAST, _APART = 0.85, 0.18, 0.05
 # In a request, "the page should ..." is about the product, and "add a ..." asks for a piece of it.
 _NAMES_A_PART = re.compile(
     r"(?:add|create|build|implement) an? |(?!we |you |every |each |all )(?:\S+ ){1,3}should ", re.I
@@ -58,11 +58,17 @@ def verify(nominee: Nominee, space: Space, embedder: Embedder | None, *, turned:
     if chosen is None:
         return _unworded(members, wordings.subject)
     agreeing, divided = _agreeing(members, chosen, wordings.subject)
-    blurred = nominee.likeness < _SLIGHT and not stands_apart(occasions(members), nominee.likeness, nominee.rival)
-    loose = TWO_WAYS if divided else _doubt(agreeing, chosen, wordings.subject) or (LOOSE if blurred else "")
+    doubt = _doubt(agreeing, chosen, wordings.subject) or (LOOSE if _is_blurred(nominee) else "")
+    loose = TWO_WAYS if divided else doubt
     if not agreeing or (not turned and _is_noise(agreeing, chosen, loose)):
         return None
     return Lesson(_draft(agreeing, chosen, wordings.example(chosen)), agreeing, loose)
+
+
+def _is_blurred(nominee: Nominee) -> bool:
+    """An island has been judged on this already."""
+    needed = max(_CHANCE / occasions(nominee.members), _LEAST, nominee.rival + _APART)
+    return not nominee.island and nominee.likeness < min(needed, SLIGHT)
 
 
 def _draft(members: Sequence[Remark], chosen: Wording, example: str) -> Draft:

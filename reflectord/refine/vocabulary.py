@@ -75,7 +75,8 @@ _FOREIGN_STEMS = frozenset(stem(word.translate(_ACCENTS)) for word in FOREIGN_WO
 _CJK_PARTICLES = frozenset("的了吗呢吧啊是不在我你他她它这那有没也都就要用把被和与个一又再还请别以后都才很过么")
 _REMOVAL = re.compile(
     r"^(?:take (?P<taken>.{1,60}?) out\b|(?:remove|strip|drop|delete|undo|revert|ignore|forget|rip|swap) "
-    r"(?P<gone>.{1,80}?)(?= for | and | with |,|$))|\b(?:moving off|phasing|done with|dropped|left) (?P<left>\S+)",
+    r"(?P<gone>.{1,80}?)(?= for | and | with |,|$))"
+    r"|\b(?:moving off|phasing|done with|dropped|to drop|ditch\w*|left) (?P<left>\S+)",
     re.I,
 )
 

@@ -136,6 +136,7 @@ class Wordings:
             + 0.25 * bool(_SCOPED.search(text))
             + 0.1 * bool(source and source.insists)
             - 0.4 * flaws
+            - 0.2 * (text.isascii() and phrase(text).force < Force.REQUEST)
             - 0.05 * (";" in text)
             - 0.03 * max(length - 11, 0)
             - 0.15 * (length < 3 and text.isascii())

@@ -12,6 +12,9 @@ from reflectord.observe.signals import Reading
 from reflectord.records.outcomes import outcome_id
 from reflectord.refine import verify
 from reflectord.refine.grouping import find_groups
+from reflectord.refine.islands import islands
+from reflectord.refine.remarks import remarks_of
+from reflectord.refine.similarity import Space
 from reflectord.text.embedding import Embedder
 from tests.refine.histories import LONG_REPLY, NPM, YARN, adopted, logged, material, refine, turns
 
@@ -153,6 +156,24 @@ def test_a_change_of_mind_adopts_only_the_later_side():
     assert old.held.startswith("you later said the opposite")
 
 
+def test_a_change_of_mind_that_names_no_successor_makes_two_themes():
+    before = [
+        ("Wrote the loop by hand.", "no, use lodash for that"),
+        ("Merged the objects by hand.", "wrong, always use lodash helpers"),
+        ("Added a grouping function.", "again? we use lodash everywhere"),
+    ]
+    after = [
+        ("Called groupBy.", "no, we agreed to drop lodash"),
+        ("Imported lodash.", "don't use lodash"),
+        ("Called debounce.", "wrong, we are ditching lodash"),
+    ]
+    themes = refine(material(turns(before), turns(after, 30))).themes
+    assert [(theme.draft.statement, theme.count) for theme in themes] == [
+        ("Always use lodash helpers.", 3),
+        ("Don't use lodash.", 3),
+    ]
+
+
 def test_remarks_that_keep_going_both_ways_adopt_nothing():
     mixed = [exchange for pair in zip(YARN, NPM, strict=True) for exchange in pair]
     assert not adopted(material(turns(mixed)))
@@ -198,3 +219,20 @@ def test_meaning_joins_wordings_that_share_few_words():
     decision = refine(material(turns(said), turns(ONE_OFFS, 10), turns(YARN, 20)), Embedder())
     assert [(theme.count, "tabs" in theme.draft.statement) for theme in decision.themes] == [(4, True), (3, False)]
     assert len(decision.edits) == 2
+
+
+@pytest.mark.semantic
+def test_shared_neighbours_join_objections_with_no_word_in_common():
+    said = [
+        ("Put a 4 MB photo in the page header.", "no, always compress images before adding them"),
+        ("Added the banner at full resolution.", "wrong, that picture is huge. shrink images first"),
+        ("Uploaded the original camera JPEGs to the gallery.", "don't ship photos that heavy, compress them"),
+        ("Embedded the screenshot as an uncompressed PNG.", "again? never add a picture without compressing it"),
+        ("Used the 6000 pixel scan as the thumbnail.", "no, that photo is far too large for a thumbnail"),
+    ]
+    given = material(turns(said), turns(ONE_OFFS, 10), turns(YARN, 20))
+    remarks = remarks_of(given)
+    found = [{remark.text for remark in members} for members, _ in islands(remarks, Space(remarks, Embedder()))]
+    assert sorted(map(len, found)) == [3, 5]
+    assert {text for _, text in YARN} in found
+    assert any("compress" in edit.draft.statement.lower() for edit in refine(given, Embedder()).edits)
