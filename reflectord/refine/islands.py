@@ -20,10 +20,14 @@ from reflectord.text.embedding import Vectors
 LARGEST = 5  # A lesson that comes up more often repeats its words too, and is found by them.
 _STRETCH = 600  # Objections that are compared with each other at once.
 _ARGUED = 5  # With so many content words, a reply may be an objection though it has no cue.
-_STEP = 0.35  # How much of its neighbourhood a newcomer must share.
+_STEP = 0.25  # How much of its neighbourhood a newcomer must share.
 # The least purity. Among three, one stray remark would make the principle; among more, three others remain.
 _SURE, _LIKELY = 0.75, 0.25
 _SIZE = 0.1  # Of two islands that overlap, the larger may be this much less pure for each further member.
+_EVEN = 0.7  # No member may be much less alike than the average.
+_CHANCE = 0.85  # Divided by the size, since chance seldom brings many remarks together.
+_LEAST = 0.18
+_APART = 0.05  # How much less alike the nearest outsider must be.
 _CROWD = 50, 200  # The numbers of objections that the weights of `_purity` were fitted for.
 
 
@@ -51,16 +55,19 @@ def _candidates(stretch: Sequence[Remark], space: Space) -> Iterator[tuple[list[
         members, towards = [stretch[row] for row in rows], alike[rows].sum(axis=0)
         within = (towards[rows] - alike[rows, rows]) / (len(rows) - 1)
         outside = (occasions[rows, None] != occasions).all(axis=0)
-        purity = _purity(
-            members,
-            space,
-            weakest=float(within.min()),
-            rival=float(towards[outside].max(initial=0)) / len(rows),
-            foreign=fmean(foreign[row] for row in rows),
-            crowd=len(stretch),
-        )
-        if purity >= (_SURE if len(rows) == 3 else _LIKELY):
-            yield members, float(within.mean()), purity
+        likeness, weakest = float(within.mean()), float(within.min())
+        rival = float(towards[outside].max(initial=0)) / len(rows)
+        share = fmean(foreign[row] for row in rows)
+        purity = _purity(members, space, weakest=weakest, rival=rival, foreign=share, crowd=len(stretch))
+        # The score leans on a word of their own. Four or five that plainly stand apart need none.
+        plain = len(rows) > 3 and weakest >= _EVEN * likeness and stands_apart(len(rows), likeness, rival)
+        if plain or purity >= (_SURE if len(rows) == 3 else _LIKELY):
+            yield members, likeness, purity
+
+
+def stands_apart(size: int, likeness: float, rival: float) -> bool:
+    """Whether so many remarks are too alike for chance, and well clear of the nearest outsider."""
+    return likeness >= max(_CHANCE / size, _LEAST, rival + _APART)
 
 
 def _may_object(remark: Remark) -> bool:

@@ -8,6 +8,7 @@ from typing import Literal
 
 from reflectord.records.themes import Draft
 from reflectord.refine.drafting import draft, name, sentence, spelt_as_in
+from reflectord.refine.islands import stands_apart
 from reflectord.refine.phrasing import phrase
 from reflectord.refine.remarks import Remark
 from reflectord.refine.sides import agreement, stated
@@ -27,8 +28,6 @@ LOOSE = "these remarks share a subject, but may not teach one lesson"
 
 # How much of the statement the other members must say. The agent's words are a second witness, so less will do.
 _ECHO, _ECHO_WITNESSED = 0.5, 0.15
-# Members that are only slightly alike must be too alike for chance, and well clear of the nearest outsider.
-_CHANCE, _LEAST, _APART = 0.85, 0.18, 0.05
 # In a request, "the page should ..." is about the product, and "add a ..." asks for a piece of it.
 _NAMES_A_PART = re.compile(
     r"(?:add|create|build|implement) an? |(?!we |you |every |each |all )(?:\S+ ){1,3}should ", re.I
@@ -58,6 +57,8 @@ def verify(nominee: Nominee, space: Space, embedder: Embedder | None, *, turned:
     if chosen is None:
         return _unworded(members, wordings.subject)
     agreeing, divided = _agreeing(members, chosen, wordings.subject)
+    if turned:  # The cut has told their side. "X is on its way out" mentions X, and does not ask for it.
+        agreeing = tuple(one for one in members if one in agreeing or (one.context and not one.instructions))
     doubt = _doubt(agreeing, chosen, wordings.subject) or (LOOSE if _is_blurred(nominee) else "")
     loose = TWO_WAYS if divided else doubt
     if not agreeing or (not turned and _is_noise(agreeing, chosen, loose)):
@@ -67,8 +68,8 @@ def verify(nominee: Nominee, space: Space, embedder: Embedder | None, *, turned:
 
 def _is_blurred(nominee: Nominee) -> bool:
     """An island has been judged on this already."""
-    needed = max(_CHANCE / occasions(nominee.members), _LEAST, nominee.rival + _APART)
-    return not nominee.island and nominee.likeness < min(needed, SLIGHT)
+    apart = nominee.island or stands_apart(occasions(nominee.members), nominee.likeness, nominee.rival)
+    return nominee.likeness < SLIGHT and not apart
 
 
 def _draft(members: Sequence[Remark], chosen: Wording, example: str) -> Draft:
