@@ -74,8 +74,7 @@ def simulate(rates: Rates, removes: float, themes: int, seed: int) -> list[Life]
     return [life for _ in range(themes) if (life := live(rng, rates(rng), removes)).adopted]
 
 
-def false_alarms(rates: Rates, themes: int, seed: int) -> float:
-    lives = simulate(rates, 0, themes, seed)
+def called_helping(lives: list[Life]) -> float:
     return sum(life.helping_after is not None for life in lives) / len(lives)
 
 
@@ -90,9 +89,13 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
     print("No effect, yet ever called `helping` (at most 10%):")
+    everyone: list[Life] = []
     for shape, rates in ((steady, (0.02, 0.05, 0.1, 0.2, 1 / 3, 0.5)), (bursty, (0.02, 0.05, 0.1, 0.2))):
         for rate in rates:
-            print(f"  {shape.__name__} {rate:4.0%}: {false_alarms(shape(rate), options.themes, options.seed):5.1%}")
+            lives = simulate(shape(rate), 0, options.themes, options.seed)
+            everyone += lives
+            print(f"  {shape.__name__} {rate:4.0%}: {called_helping(lives):5.1%}")
+    print(f"  all {len(everyone):,} that were adopted: {called_helping(everyone):.1%}")
     share = recognised(options.themes, options.seed)
     print(f"80% of a one-in-three correction removed, `helping` within {WITHIN} (at least 80%): {share:.1%}")
     wronged = simulate(steady(1 / 3), 0.8, options.themes, options.seed)

@@ -54,5 +54,5 @@ def test_one_bad_week_is_not_the_baseline():
 
 
 def test_the_simulation_keeps_both_promises():
-    assert verdicts.false_alarms(verdicts.steady(1 / 3), themes=300, seed=1) <= 0.1
+    assert verdicts.called_helping(verdicts.simulate(verdicts.steady(1 / 3), 0, themes=300, seed=1)) <= 0.1
     assert verdicts.recognised(themes=1000, seed=1) >= 0.8
