@@ -16,7 +16,7 @@ CRON_MARK = "# added by reflectord"
 # Where our files, the agents' transcripts, the embedding model and certificates are. None of them is a secret.
 _FOLDERS = (
     "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME",
-    "CURSOR_DATA_DIR", "GEMINI_CLI_HOME", "OPENCLAW_STATE_DIR", "PI_CODING_AGENT_DIR",
+    "CURSOR_CONFIG_DIR", "CURSOR_DATA_DIR", "GEMINI_CLI_HOME", "OPENCLAW_STATE_DIR", "PI_CODING_AGENT_DIR",
     "HF_HOME", "HF_HUB_CACHE", "SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE",
 )  # fmt: skip
 _PROXIES = ("HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY", "NO_PROXY")
