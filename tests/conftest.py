@@ -1,5 +1,6 @@
 """Every test gets a scratch home, and none of the developer's keys, agents or git settings."""
 
+import functools
 import json
 import os
 import subprocess
@@ -23,6 +24,17 @@ MODELS = os.environ.get("HF_HOME", str(Path.home() / ".cache/huggingface"))
 PROGRAM = str(Path(sys.executable).with_name("reflectord"))
 
 
+@functools.cache
+def missing_model():
+    from reflectord.text.embedding import EmbeddingUnavailable, model_files
+
+    try:
+        model_files()
+    except EmbeddingUnavailable as error:
+        return str(error)
+    return ""
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch, request):
     """Word similarity serves, unless the test is marked `semantic`."""
@@ -36,7 +48,8 @@ def home(tmp_path, monkeypatch, request):
     for name, value in wanted.items():
         monkeypatch.setenv(name, value)
     if request.node.get_closest_marker("semantic"):
-        pytest.importorskip("onnxruntime")
+        if (why := missing_model()) and not os.environ.get("CI"):
+            pytest.skip(why)
     else:
         monkeypatch.setenv("REFLECTORD_SEMANTIC", "false")
     monkeypatch.chdir(folder)
